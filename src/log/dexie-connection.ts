@@ -1,0 +1,170 @@
+import { Dexie, type Table } from "dexie";
+import { GateError, messageOf } from "../../catalog/errors.ts";
+import { assertKnownVersion, FORMAT_VERSION } from "../../machines/events.ts";
+import { processOwners, webLockOwners } from "./owners.ts";
+import type { Commit, Connection, Row, StoreListener, StreamKey, VaultRecord } from "./store.ts";
+
+type Rows = Table<Row, [string, number]>;
+type Database = Dexie & {
+  rows: Rows;
+  cache: Rows;
+  keys: Table<StreamKey, string>;
+  vault: Table<VaultRecord, number>;
+};
+
+/** Dexie multiplies its version by ten for IndexedDB. */
+const NATIVE_VERSIONS = 10;
+const VAULT_KEY = 1;
+
+function hasName(error: unknown, name: string): boolean {
+  const { name: own, inner } = Object(error);
+  return own === name || (inner !== undefined && inner !== error && hasName(inner, name));
+}
+
+function translate(cause: unknown): never {
+  if (cause instanceof GateError) throw cause;
+  if (hasName(cause, "QuotaExceededError")) {
+    throw new GateError(
+      "STORE_FULL",
+      "The log could not be written: storage is full. Free some space, or erase conversations.",
+      { cause },
+    );
+  }
+  const unavailable = [
+    "DatabaseClosedError",
+    "OpenFailedError",
+    "InvalidStateError",
+    "SecurityError",
+  ];
+  const code = unavailable.some((name) => hasName(cause, name))
+    ? "STORE_UNAVAILABLE"
+    : "STORE_FAILED";
+  throw new GateError(code, `The log cannot be used: ${messageOf(cause)}`, { cause });
+}
+
+function from(table: Rows, stream: string, seq: number): ReturnType<Rows["toCollection"]> {
+  return table.where(":id").between([stream, seq], [stream, Infinity]);
+}
+
+async function open(name: string, listener: StoreListener): Promise<Database> {
+  // Dexie would open a newer database, and even add its own tables to it.
+  const existing = (await indexedDB.databases()).find((database) => database.name === name);
+  assertKnownVersion(
+    Math.floor((existing?.version ?? 0) / NATIVE_VERSIONS),
+    `The database "${name}"`,
+  );
+
+  const db = new Dexie(name, {
+    autoOpen: false,
+    cache: "disabled",
+    chromeTransactionDurability: "strict",
+  }) as Database;
+  db.version(FORMAT_VERSION).stores({
+    rows: "[stream+seq]",
+    cache: "[stream+seq]",
+    keys: "stream",
+    vault: "",
+  });
+  db.on("blocked", () => {
+    listener.fault(
+      new GateError(
+        "STORE_BLOCKED",
+        `Another tab blocks the upgrade of "${name}". Close it to go on.`,
+      ),
+    );
+  });
+  await db.open();
+  return db;
+}
+
+async function write(
+  db: Database,
+  { rows, keys = [], unless, erase = [] }: Commit,
+): Promise<boolean> {
+  const tables = keys.length + erase.length > 0 ? [db.rows, db.keys, db.cache] : [db.rows];
+  try {
+    await db.transaction("rw!", tables, async () => {
+      for (const stream of erase) {
+        await Promise.all([
+          from(db.rows, stream, 0).delete(),
+          from(db.cache, stream, 0).delete(),
+          db.keys.delete(stream),
+        ]);
+      }
+      await Promise.all([
+        ...keys.map((key) => db.keys.add(key)),
+        ...rows.map((row) => db.rows.add(row)),
+        // `add` fails on a taken position, which checks it without waiting for a read.
+        unless && db.rows.add({ ...unless, data: new Uint8Array() }),
+        unless && db.rows.delete([unless.stream, unless.seq]),
+      ]);
+    });
+    return true;
+  } catch (error) {
+    return hasName(error, "ConstraintError") ? false : translate(error);
+  }
+}
+
+export async function connectDexie(name: string, listener: StoreListener): Promise<Connection> {
+  const db = await open(name, listener).catch(translate);
+  const channel = new BroadcastChannel(`toolgate:${name}`);
+  channel.onmessage = ({ data }) => listener.notice(data);
+  let closed = false;
+
+  const close = (): void => {
+    if (closed) return;
+    closed = true;
+    channel.close();
+    db.close({ disableAutoOpen: true });
+  };
+  // Reopening could find an empty database, in which every conversation would look clean.
+  const lose = (how: string): false => {
+    if (!closed)
+      listener.fault(
+        new GateError(
+          "STORE_UNAVAILABLE",
+          `The log was ${how}. Calls are refused until the page reloads.`,
+        ),
+      );
+    close();
+    return false;
+  };
+  db.on("versionchange", ({ newVersion }) =>
+    lose(newVersion ? "upgraded by another tab" : "deleted"),
+  );
+  db.on("close", () => lose("closed by the browser"));
+
+  const locks = globalThis.navigator?.locks;
+  return {
+    ...(locks ? webLockOwners(locks, `toolgate:${name}:`) : processOwners),
+    commit: (commit) => write(db, commit),
+    rows: (stream, seq, limit) =>
+      from(db.rows, stream, seq).limit(limit).toArray().catch(translate),
+    lastRow: (stream) => from(db.rows, stream, 0).last().catch(translate),
+    key: (stream) => db.keys.get(stream).catch(translate),
+    replaceKey: (key) => db.keys.put(key).then(() => {}, translate),
+    streams: () => db.keys.toCollection().primaryKeys().catch(translate),
+    cache: (stream, seq, limit) =>
+      from(db.cache, stream, seq).limit(limit).toArray().catch(translate),
+    putCache: (stream, entries) =>
+      db
+        .transaction("rw!", db.keys, db.cache, async () => {
+          if (await db.keys.get(stream)) await db.cache.bulkPut(entries);
+        })
+        .catch(translate),
+    vault: () => db.vault.get(VAULT_KEY).catch(translate),
+    putVault: (record) =>
+      db
+        .transaction("rw!", db.vault, async () => {
+          if (record.revision !== ((await db.vault.get(VAULT_KEY))?.revision ?? 0) + 1)
+            return false;
+          await db.vault.put(record, VAULT_KEY);
+          return true;
+        })
+        .catch(translate),
+    announce(notice) {
+      if (!closed) channel.postMessage(notice);
+    },
+    close,
+  };
+}

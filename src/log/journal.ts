@@ -1,0 +1,129 @@
+import { GateError } from "../../catalog/errors.ts";
+import type { Connection, Row, StreamKey } from "./store.ts";
+import { type AnyFollower, Transaction } from "./transaction.ts";
+
+const MOST_CONFLICTS = 200;
+
+interface Job {
+  decide(tx: Transaction): unknown;
+  resolve(result: unknown): void;
+  reject(error: unknown): void;
+}
+
+/**
+ * The one path to the log. Jobs that wait together share a transaction. When another tab got
+ * there first, the journal reads its rows and the jobs decide again.
+ */
+export class Journal {
+  readonly #connection: Connection;
+  /** Every commit is conditional on this stream's head, so a revocation in any tab holds. */
+  readonly #settings: AnyFollower;
+  readonly #now: () => number;
+  #jobs: Job[] = [];
+  readonly #stale = new Set<AnyFollower>();
+  #working: Promise<void> | undefined;
+
+  constructor(connection: Connection, settings: AnyFollower, now: () => number) {
+    this.#connection = connection;
+    this.#settings = settings;
+    this.#now = now;
+  }
+
+  /** Resolves once the job's events are durable. The job may run again, so it only emits. */
+  commit<Result>(decide: (tx: Transaction) => Result): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      this.#jobs.push({ decide, resolve, reject });
+      this.#working ??= Promise.resolve().then(() => this.#work());
+    });
+  }
+
+  /** Reads what other tabs have added to these streams. */
+  refresh(...followers: AnyFollower[]): Promise<void> {
+    for (const follower of followers) this.#stale.add(follower);
+    return this.commit(() => undefined);
+  }
+
+  async idle(): Promise<void> {
+    while (this.#working) await this.#working;
+  }
+
+  async #work(): Promise<void> {
+    while (this.#jobs.length > 0) {
+      const jobs = this.#jobs;
+      this.#jobs = [];
+      try {
+        await this.#settle(jobs);
+      } catch (error) {
+        for (const job of jobs) job.reject(error);
+      }
+    }
+    this.#working = undefined;
+  }
+
+  async #settle(jobs: Job[]): Promise<void> {
+    for (let conflicts = 0; conflicts < MOST_CONFLICTS; conflicts++) {
+      if (this.#stale.size > 0) await this.#catchUp();
+      const tx = new Transaction(this.#now());
+      const outcomes = jobs.map(({ decide, resolve, reject }) => {
+        try {
+          const result = tx.attempt(decide);
+          return () => resolve(result);
+        } catch (error) {
+          return () => reject(error);
+        }
+      });
+      if (await this.#store(tx)) {
+        for (const deliver of outcomes) deliver();
+        return;
+      }
+      for (const follower of [this.#settings, ...tx.drafts.keys()]) this.#stale.add(follower);
+    }
+    throw new GateError(
+      "STORE_FAILED",
+      `The log could not be written: ${MOST_CONFLICTS} tries met another writer.`,
+    );
+  }
+
+  async #catchUp(): Promise<void> {
+    const followers = [...this.#stale];
+    this.#stale.clear();
+    await Promise.all(
+      followers.map(async (follower) => {
+        const { stream } = follower;
+        const before = stream.seq;
+        await stream.refreshKey();
+        await stream.catchUp((batch) => follower.apply(batch));
+        if (stream.seq > before) follower.settled();
+      }),
+    );
+  }
+
+  async #store(tx: Transaction): Promise<boolean> {
+    const drafts = [...tx.drafts];
+    const rows = await Promise.all(
+      drafts.map(([{ stream }, { events }]) => stream.nextRow(events)),
+    );
+    if (rows.length > 0) {
+      const keys: StreamKey[] = [];
+      for (const [{ stream }] of drafts) {
+        if (!stream.unsavedKey) continue;
+        const { replaces, ...key } = stream.unsavedKey;
+        if (replaces) await this.#connection.replaceKey(key);
+        else keys.push(key);
+      }
+      const { name, seq } = this.#settings.stream;
+      const unless = tx.drafts.has(this.#settings) ? undefined : { stream: name, seq: seq + 1 };
+      if (!(await this.#connection.commit({ rows, keys, unless, erase: tx.erased }))) return false;
+      this.#connection.announce({ type: "appended", streams: rows.map((row) => row.stream) });
+    }
+    for (const callback of tx.whenDurable) callback();
+    for (const [index, [follower, { events }]] of drafts.entries()) {
+      const row = rows[index] as Row;
+      follower.stream.unsavedKey = undefined;
+      follower.stream.advance(row);
+      follower.apply({ seq: row.seq, events });
+    }
+    for (const [follower] of drafts) follower.settled();
+    return true;
+  }
+}

@@ -1,0 +1,229 @@
+import type { Damage } from "../../machines/conversation-state.ts";
+import { assertKnownVersion, type EventOf, FORMAT_VERSION } from "../../machines/events.ts";
+import {
+  importKey,
+  NO_TAG,
+  openRow,
+  randomBytes,
+  seal,
+  sealRow,
+  startsWithTag,
+  tagOf,
+  unseal,
+} from "./cipher.ts";
+import type { Bytes, Connection, Row, StreamKey } from "./store.ts";
+
+const PAGE_ROWS = 256;
+const ROWS_PER_SNAPSHOT = 200;
+const BYTES_PER_SNAPSHOT = 1_000_000;
+
+/** The events of one row. Where rows are unreadable, one `log.damaged` stands in for them. */
+export interface Batch<Event> {
+  seq: number;
+  events: (Event | EventOf<"log.damaged">)[];
+}
+
+interface Head {
+  seq: number;
+  tag: Bytes;
+}
+
+interface Snapshot<State> {
+  v: number;
+  seq: number;
+  tag: number[];
+  state: State;
+}
+
+/** A cache entry that covers the rows after `from`, up to its own position. */
+interface Segment<Content> {
+  from: number;
+  content: Content;
+}
+
+function damaged(row: number, cause: string): EventOf<"log.damaged"> {
+  return { v: FORMAT_VERSION, at: 0, type: "log.damaged", row, cause };
+}
+
+/** One chain of encrypted rows under its own key, and how far this tab has read it. */
+export class Stream<Event extends { v: number; at: number }> {
+  readonly name: string;
+  /** The key to store with the next row, while the store has no usable one. */
+  unsavedKey?: StreamKey & { replaces: boolean };
+  readonly #connection: Connection;
+  readonly #master: CryptoKey;
+  #key!: CryptoKey;
+  #head: Head = { seq: 0, tag: NO_TAG };
+  #snapshotSeq = 0;
+  #bytesSinceSnapshot = 0;
+
+  private constructor(connection: Connection, master: CryptoKey, name: string) {
+    this.#connection = connection;
+    this.#master = master;
+    this.name = name;
+  }
+
+  static async open<Event extends { v: number; at: number }>(
+    connection: Connection,
+    master: CryptoKey,
+    name: string,
+  ): Promise<Stream<Event>> {
+    const stream = new Stream<Event>(connection, master, name);
+    await stream.refreshKey();
+    return stream;
+  }
+
+  get seq(): number {
+    return this.#head.seq;
+  }
+
+  /** Takes the stored key, which another tab may just have made, or else makes one. */
+  async refreshKey(): Promise<void> {
+    if (this.#key && !this.unsavedKey) return;
+    const place = ["key", this.name];
+    const stored = await this.#connection.key(this.name);
+    const raw = stored && (await unseal(this.#master, place, stored.wrapped));
+    if (raw) {
+      this.#key = await importKey(raw);
+      this.unsavedKey = undefined;
+    } else if (!this.unsavedKey) {
+      const fresh = randomBytes(32);
+      const [key, wrapped] = await Promise.all([
+        importKey(fresh),
+        seal(this.#master, place, fresh),
+      ]);
+      this.#key = key;
+      this.unsavedKey = { stream: this.name, wrapped, replaces: stored !== undefined };
+    }
+  }
+
+  nextRow(events: readonly Event[]): Promise<Row> {
+    return sealRow(this.#key, "rows", this.name, this.seq + 1, events, this.#head.tag);
+  }
+
+  /** Moves past a row that has been stored or read. */
+  advance(row: Row): void {
+    this.#head = { seq: row.seq, tag: tagOf(row) };
+    this.#bytesSinceSnapshot += row.data?.length ?? 0;
+  }
+
+  /** Reads and verifies the rows that this tab has not seen. */
+  async catchUp(apply: (batch: Batch<Event>) => void): Promise<void> {
+    await this.#read(this.#head, Infinity, (batch, row) => {
+      this.advance(row);
+      apply(batch);
+    });
+  }
+
+  /** Reads and verifies every row up to `last`, a page at a time. */
+  async readAll(apply: (batch: Batch<Event>) => void, last: number = this.seq): Promise<void> {
+    const reached = await this.#read({ seq: 0, tag: NO_TAG }, last, apply);
+    if (reached < last) apply({ seq: last, events: [damaged(reached + 1, "it is missing")] });
+  }
+
+  async #read(
+    after: Head,
+    last: number,
+    apply: (batch: Batch<Event>, row: Row) => void,
+  ): Promise<number> {
+    let { seq, tag } = after;
+    let inDamage = false;
+    const pageAfter = (position: number): Promise<Row[]> =>
+      this.#connection.rows(this.name, position + 1, PAGE_ROWS);
+    for (let page = await pageAfter(seq); page.length > 0; ) {
+      const end = (page.at(-1) as Row).seq;
+      const rows = page.filter((row) => row.seq <= last);
+      // The key and the first row are stored together, so rows mean that the key can be had.
+      await this.refreshKey();
+      const [contents, next] = await Promise.all([
+        Promise.all(rows.map((row) => openRow<Event[]>(this.#key, "rows", row))),
+        page.length === PAGE_ROWS && end < last ? pageAfter(end) : [],
+      ]);
+      for (const [index, row] of rows.entries()) {
+        const events = contents[index];
+        assertKnownVersion(events?.[0]?.v, "The log");
+        let fault: EventOf<"log.damaged"> | undefined;
+        if (row.seq !== seq + 1) fault = damaged(seq + 1, "it is missing");
+        else if (!events) fault = damaged(row.seq, "it was edited or moved, or its key is lost");
+        else if (!startsWithTag(row.data, tag))
+          fault = damaged(row.seq, "it does not follow the row before it");
+        apply(
+          {
+            seq: row.seq,
+            events: fault && !inDamage ? [fault, ...(events ?? [])] : (events ?? []),
+          },
+          row,
+        );
+        inDamage = !events;
+        [seq, tag] = [row.seq, tagOf(row)];
+      }
+      page = next;
+    }
+    return seq;
+  }
+
+  async eventsAt(seq: number): Promise<Event[] | undefined> {
+    const [row] = await this.#connection.rows(this.name, seq, 1);
+    return row?.seq === seq ? openRow(this.#key, "rows", row) : undefined;
+  }
+
+  async updatedAt(): Promise<number | undefined> {
+    const row = await this.#connection.lastRow(this.name);
+    return row && (await openRow<Event[]>(this.#key, "rows", row))?.at(-1)?.at;
+  }
+
+  /** Skips to the snapshot, if a sound one exists. It also proves that its row once existed. */
+  async resume<State>(): Promise<{ state: State; damage?: Damage } | undefined> {
+    if (this.unsavedKey) return undefined;
+    const [entry] = await this.#connection.cache(this.name, 0, 1);
+    const snapshot =
+      entry?.seq === 0 && (await openRow<Snapshot<State>>(this.#key, "cache", entry));
+    if (!snapshot || snapshot.v !== FORMAT_VERSION) return undefined;
+    const { seq, state } = snapshot;
+    this.#head = { seq, tag: new Uint8Array(snapshot.tag) };
+    this.#snapshotSeq = seq;
+    const [row] = await this.#connection.rows(this.name, seq, 1);
+    if (row?.seq === seq && startsWithTag(tagOf(row), this.#head.tag)) return { state };
+    return { state, damage: { row: seq, cause: "it is missing or was replaced" } };
+  }
+
+  get snapshotDue(): boolean {
+    return (
+      this.seq - this.#snapshotSeq >= ROWS_PER_SNAPSHOT ||
+      this.#bytesSinceSnapshot >= BYTES_PER_SNAPSHOT
+    );
+  }
+
+  /** Caches the state at the head, and `content` about the rows since the last snapshot. */
+  async saveSnapshot(state: unknown, content?: unknown): Promise<void> {
+    const { seq, tag } = this.#head;
+    const snapshot: Snapshot<unknown> = { v: FORMAT_VERSION, seq, tag: [...tag], state };
+    const segment: Segment<unknown> = { from: this.#snapshotSeq, content };
+    this.#snapshotSeq = seq;
+    this.#bytesSinceSnapshot = 0;
+    try {
+      const entries = [sealRow(this.#key, "cache", this.name, 0, snapshot)];
+      if (content) entries.push(sealRow(this.#key, "cache", this.name, seq, segment));
+      await this.#connection.putCache(this.name, await Promise.all(entries));
+    } catch {
+      // Only a cache: without it, opening reads the rows.
+    }
+  }
+
+  /** The contents that cover all rows up to `last`, in order. Undefined if any is missing. */
+  async segments<Content>(last: number): Promise<Content[] | undefined> {
+    const entries = last > 0 ? await this.#connection.cache(this.name, 1, last) : [];
+    const opened = await Promise.all(
+      entries.map((entry) => openRow<Segment<Content>>(this.#key, "cache", entry)),
+    );
+    const bySeq = new Map(entries.map((entry, index) => [entry.seq, opened[index]]));
+    const contents: Content[] = [];
+    for (let seq = last; seq > 0; ) {
+      const segment = bySeq.get(seq);
+      if (!segment) return undefined;
+      contents.push(segment.content);
+      seq = segment.from;
+    }
+    return contents.reverse();
+  }
+}

@@ -1,0 +1,194 @@
+import { type Actor, createActor } from "xstate";
+import type { CallResult } from "../../catalog/codes.ts";
+import { GateError, messageOf } from "../../catalog/errors.ts";
+import { type Call, resultOf } from "../../machines/call.ts";
+import { callMachine } from "../../machines/call-machine.ts";
+import { type CallState, FIRST_STATE, leafOf, snapshotAt } from "../../machines/call-states.ts";
+import { conversationMachine } from "../../machines/conversation-machine.ts";
+import {
+  type ConversationState,
+  type Damage,
+  evolve,
+  NEW_CONVERSATION,
+} from "../../machines/conversation-state.ts";
+import { type CallEvent, FORMAT_VERSION, type LogEvent } from "../../machines/events.ts";
+import { Emitter } from "../emitter.ts";
+import { type Batch, Stream } from "../log/stream.ts";
+import type { Follower } from "../log/transaction.ts";
+import type { Host } from "./host.ts";
+import { Recall, type RecallSegment } from "./recall.ts";
+
+const STREAM_PREFIX = "conversation:";
+
+export function streamName(id: string): string {
+  return STREAM_PREFIX + id;
+}
+
+export function conversationIds(streams: readonly string[]): string[] {
+  return streams
+    .filter((name) => name.startsWith(STREAM_PREFIX))
+    .map((name) => name.slice(STREAM_PREFIX.length));
+}
+
+/** Folds one row into a state and a recall. An event that does not fit counts as damage. */
+function foldRow(
+  from: ConversationState,
+  { seq, events }: Batch<LogEvent>,
+  recall: Recall,
+  onEvent?: (event: LogEvent, calls: Call[]) => void,
+): ConversationState {
+  let state = from;
+  const step = (event: LogEvent): void => {
+    const calls: Call[] = [];
+    const next = evolve(state, event, (call) => calls.push(call));
+    recall.note(state, event, "call" in event ? calls[0] : undefined, seq);
+    state = next;
+    onEvent?.(event, calls);
+  };
+  for (const event of events) {
+    try {
+      step(event);
+    } catch (error) {
+      step({ v: FORMAT_VERSION, at: 0, type: "log.damaged", row: seq, cause: messageOf(error) });
+    }
+  }
+  return state;
+}
+
+/** One conversation's stream, and the live actors that its durable events drive. */
+export class ConversationLog implements Follower<ConversationState, LogEvent> {
+  readonly id: string;
+  readonly stream: Stream<LogEvent>;
+  readonly evolve = evolve;
+  readonly recall = new Recall();
+  /** After each commit or catch-up: the calls that it changed. */
+  readonly changes = new Emitter<Call[]>();
+  /** Damage that the snapshot shows and the rows alone would not. */
+  unrecordedDamage: Damage | undefined;
+  readonly #host: Host;
+  #actor!: Actor<typeof conversationMachine>;
+  readonly #callActors = new Map<number, Actor<typeof callMachine>>();
+  readonly #changed = new Map<number, Call>();
+  #snapshotSeq = 0;
+  #earlierLoaded: Promise<void> | undefined;
+
+  private constructor(host: Host, id: string, stream: Stream<LogEvent>) {
+    this.#host = host;
+    this.id = id;
+    this.stream = stream;
+  }
+
+  static async open(host: Host, master: CryptoKey, id: string): Promise<ConversationLog> {
+    const log = new ConversationLog(
+      host,
+      id,
+      await Stream.open(host.connection, master, streamName(id)),
+    );
+    const snapshot = await log.stream.resume<ConversationState>();
+    let state = snapshot?.state ?? NEW_CONVERSATION;
+    log.#snapshotSeq = log.stream.seq;
+    log.unrecordedDamage = snapshot?.damage;
+    await log.stream.catchUp((batch) => {
+      state = foldRow(state, batch, log.recall);
+    });
+    log.#actor = createActor(conversationMachine, {
+      id: `conversation ${id}`,
+      input: state,
+      inspect: host.inspect,
+    }).start();
+    for (const call of state.calls) log.#startActor(call);
+    if (state.damage) log.#reportDamage(state.damage);
+    log.#snapshotIfDue();
+    return log;
+  }
+
+  get state(): ConversationState {
+    return this.#actor.getSnapshot().context;
+  }
+
+  /** The state of an open call's live actor. */
+  stateOfCall(number: number): CallState | undefined {
+    const actor = this.#callActors.get(number);
+    return actor && leafOf(actor.getSnapshot().value);
+  }
+
+  apply(batch: Batch<LogEvent>): void {
+    if (this.#actor.getSnapshot().status !== "active") return;
+    const events: LogEvent[] = [];
+    foldRow(this.state, batch, this.recall, (event, calls) => {
+      events.push(event);
+      if (event.type === "log.damaged") this.#reportDamage(event);
+      for (const call of calls) this.#tell(call, event);
+    });
+    this.#actor.send({ type: "log.appended", events });
+  }
+
+  settled(): void {
+    const calls = [...this.#changed.values()];
+    this.#changed.clear();
+    this.#snapshotIfDue();
+    this.changes.emit(calls);
+  }
+
+  /** Completes the recall with what came before the snapshot. Needed before a call is judged. */
+  loadRecall(): Promise<void> {
+    this.#earlierLoaded ??= this.#earlierSegments().then(
+      (segments) => this.recall.loadEarlier(segments, this.state.messages),
+      (error) => {
+        this.#earlierLoaded = undefined;
+        throw error;
+      },
+    );
+    return this.#earlierLoaded;
+  }
+
+  /** The result that a row holds for a call. Undefined when the row cannot be read. */
+  async storedResult(callId: string, number: number, row: number): Promise<CallResult | undefined> {
+    const events = (await this.stream.eventsAt(row)) ?? [];
+    return events
+      .map((event) =>
+        "call" in event && event.call === number ? resultOf(callId, event) : undefined,
+      )
+      .find(Boolean);
+  }
+
+  stop(): void {
+    for (const actor of [this.#actor, ...this.#callActors.values()]) actor.stop();
+  }
+
+  async #earlierSegments(): Promise<RecallSegment[]> {
+    const cached = await this.stream.segments<RecallSegment>(this.#snapshotSeq);
+    if (cached) return cached;
+    const recall = new Recall();
+    let state = NEW_CONVERSATION;
+    await this.stream.readAll((batch) => {
+      state = foldRow(state, batch, recall);
+    }, this.#snapshotSeq);
+    this.unrecordedDamage ??= state.damage;
+    return [recall.takeSegment()];
+  }
+
+  #startActor({ number, name, state }: Call): void {
+    const snapshot = state === FIRST_STATE ? undefined : snapshotAt(state);
+    const options = { id: `call ${number} ${name}`, snapshot, inspect: this.#host.inspect };
+    this.#callActors.set(number, createActor(callMachine, options).start());
+  }
+
+  #tell(call: Call, event: LogEvent): void {
+    this.#changed.set(call.number, call);
+    if (event.type === "call.proposed") this.#startActor(call);
+    else if ("call" in event) this.#callActors.get(call.number)?.send(event as CallEvent);
+    if (!call.result) return;
+    this.#callActors.get(call.number)?.stop();
+    this.#callActors.delete(call.number);
+  }
+
+  #snapshotIfDue(): void {
+    if (this.stream.snapshotDue) this.stream.saveSnapshot(this.state, this.recall.takeSegment());
+  }
+
+  #reportDamage({ row, cause }: Damage): void {
+    const message = `Row ${row} of conversation "${this.id}" is damaged: ${cause}. The conversation now counts as having seen private data and untrusted content.`;
+    this.#host.report(new GateError("LOG_DAMAGED", message));
+  }
+}

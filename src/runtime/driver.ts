@@ -1,0 +1,187 @@
+import { type CallResult, failure } from "../../catalog/codes.ts";
+import { type Call, isOnScreen, isPending } from "../../machines/call.ts";
+import { expireCards } from "./answers.ts";
+import { startTimer } from "./deadline.ts";
+import { execute, settleCrashed } from "./execution.ts";
+import { isNextStep, lookAgain, resumeAllowed } from "./recheck.ts";
+import type { Session } from "./session.ts";
+
+/** Watches a session's call actors, and performs the effect that each one's state calls for. */
+export class Driver {
+  readonly #session: Session;
+  readonly #closing = new AbortController();
+  readonly #stopped = new AbortController();
+  /** The effect under way for a call. */
+  readonly #effects = new Map<number, Promise<void>>();
+  /** Allowed calls whose start could not be stored. Their callers were told that they did not run. */
+  readonly #unstarted = new Set<number>();
+  readonly #watchedOwners = new Set<string>();
+  #expiry: { at: number; cancel(): void } | undefined;
+  #releaseOwner = (): void => {};
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  /** Settles what a crash or a passed deadline left behind, then follows the log. */
+  async start(): Promise<void> {
+    const session = this.#session;
+    const { connection, report } = session.host;
+    this.#releaseOwner = await connection.hold(session.owner);
+    if (session.log.unrecordedDamage)
+      await session.recordDamage(session.log.unrecordedDamage).catch(report);
+    const owners = new Set(session.log.state.calls.filter(isUnderWay).map((call) => call.owner));
+    for (const owner of owners)
+      if (!(await connection.isHeld(owner))) await this.#recover(owner).catch(report);
+    await expireCards(session).catch(report);
+    session.log.changes.subscribe(() => this.#react());
+    this.#react();
+  }
+
+  /** Resolves once running tools have stored their outcomes. Closing aborts them; locking waits. */
+  async stop(why: "locked" | "closed"): Promise<void> {
+    const session = this.#session;
+    session.ending ??= why;
+    this.#stopped.abort();
+    this.#expiry?.cancel();
+    if (why === "closed")
+      this.#closing.abort(new DOMException("the conversation was closed", "AbortError"));
+    do {
+      await session.journal.idle();
+      for (const call of session.log.state.calls)
+        if (!this.#effects.has(call.number) && !this.#isMine(call)) session.release(call);
+      await Promise.all(this.#effects.values());
+    } while (this.#effects.size > 0);
+    for (const call of session.log.state.calls) session.release(call);
+    await session.journal.idle();
+    session.log.stop();
+    this.#releaseOwner();
+  }
+
+  #isMine(call: Call): boolean {
+    return isUnderWay(call) && call.owner === this.#session.owner;
+  }
+
+  #react(): void {
+    const session = this.#session;
+    const { state } = session.log;
+    let nextExpiry = Infinity;
+    for (const call of state.calls) {
+      if (isOnScreen(call) || isPending(call))
+        nextExpiry = Math.min(nextExpiry, call.expiresAt as number);
+      else if (!this.#isMine(call)) this.#watch(call.owner);
+      else if (!this.#effects.has(call.number)) this.#advance(call);
+    }
+    if (session.ending || nextExpiry === (this.#expiry?.at ?? Infinity)) return;
+    this.#expiry?.cancel();
+    this.#expiry =
+      nextExpiry === Infinity
+        ? undefined
+        : {
+            at: nextExpiry,
+            cancel: startTimer(nextExpiry - session.host.now(), () => this.#expire()),
+          };
+  }
+
+  #advance(call: Call): void {
+    const session = this.#session;
+    const { number } = call;
+    if (session.log.stateOfCall(number) === "executing") {
+      const start = session.starts.get(number);
+      session.starts.delete(number);
+      // Without a start, the tool has run here and its outcome could not be stored.
+      const effect = start
+        ? () => execute(session, call, start, this.#closing.signal)
+        : () => settleCrashed(session, call);
+      this.#perform(call, effect, () => session.release(call));
+    } else if (this.#unstarted.has(number)) {
+      this.#perform(
+        call,
+        () => this.#cancel(call, false),
+        () => {},
+      );
+    } else if (isNextStep(session.log.state, call)) {
+      this.#perform(
+        call,
+        () => this.#recheck(call),
+        () => this.#giveUp(call),
+      );
+    }
+  }
+
+  /** After a failure nothing is retried until the log moves again, so a full disk causes no spin. */
+  #perform(call: Call, effect: () => Promise<unknown>, onFailure: () => void): void {
+    const done = Promise.resolve()
+      .then(effect)
+      .then(
+        () => {
+          this.#effects.delete(call.number);
+          this.#react();
+        },
+        (error) => {
+          this.#effects.delete(call.number);
+          this.#session.host.report(error);
+          onFailure();
+        },
+      );
+    this.#effects.set(call.number, done);
+  }
+
+  async #recheck(call: Call): Promise<void> {
+    const found = await lookAgain(this.#session, call);
+    await this.#session.commit((draft) => resumeAllowed(this.#session, draft, call.number, found));
+  }
+
+  #giveUp(failed: Call): void {
+    for (const call of this.#session.log.state.calls) {
+      if (call.number !== failed.number && !(failed.plan && call.plan === failed.plan)) continue;
+      const result: CallResult = failure(
+        call.id,
+        call.number === failed.number ? "TALOS_DB_WRITE_FAILED" : "TALOS_TOOL_CANCELLED",
+      );
+      this.#unstarted.add(call.number);
+      this.#session.release(call, result);
+    }
+  }
+
+  #cancel({ number }: Call, late: boolean): Promise<void> {
+    return this.#session.commit((draft) => {
+      const call = draft.call(number);
+      if (call?.state === "recheck") draft.end(call, late);
+    });
+  }
+
+  #watch(owner: string): void {
+    if (this.#watchedOwners.has(owner) || this.#session.ending) return;
+    this.#watchedOwners.add(owner);
+    const { connection, report } = this.#session.host;
+    connection
+      .whenGone(owner, this.#stopped.signal)
+      .then(() => this.#recover(owner))
+      .catch(report)
+      .finally(() => this.#watchedOwners.delete(owner));
+  }
+
+  /** What a dead owner started is settled, and what it had yet to start is cancelled. */
+  async #recover(owner: string): Promise<void> {
+    const session = this.#session;
+    await session.journal.refresh(session.log);
+    const left = session.log.state.calls.filter((call) => call.owner === owner && isUnderWay(call));
+    await Promise.all(
+      left.map((call) =>
+        call.state === "executing"
+          ? settleCrashed(session, call)
+          : this.#cancel(call, session.isUnawaited(call.number)),
+      ),
+    );
+  }
+
+  #expire(): void {
+    this.#expiry = undefined;
+    expireCards(this.#session).then(() => this.#react(), this.#session.host.report);
+  }
+}
+
+function isUnderWay({ state }: Call): boolean {
+  return state === "executing" || state === "recheck";
+}

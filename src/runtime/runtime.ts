@@ -1,0 +1,121 @@
+import { digestOf } from "../../machines/json.ts";
+import type { Conversation } from "../api.ts";
+import { Journal } from "../log/journal.ts";
+import { ConversationLog, streamName } from "./conversation-log.ts";
+import { Driver } from "./driver.ts";
+import type { Host } from "./host.ts";
+import { Session } from "./session.ts";
+import type { SettingsLog } from "./settings-log.ts";
+
+interface Open {
+  session: Session;
+  driver: Driver;
+}
+
+export interface RuntimeHooks {
+  conversation(id: string): Conversation;
+  erased(id: string): void;
+}
+
+/** All that exists only while the log is unlocked: its keys, the settings and the open sessions. */
+export class Runtime {
+  readonly host: Host;
+  readonly master: CryptoKey;
+  readonly settings: SettingsLog;
+  readonly journal: Journal;
+  readonly #hooks: RuntimeHooks;
+  readonly #opening = new Map<string, Promise<Open>>();
+  readonly #open = new Map<string, Open>();
+  readonly #stopping = new Set<Open>();
+
+  constructor(host: Host, master: CryptoKey, settings: SettingsLog, hooks: RuntimeHooks) {
+    this.host = host;
+    this.master = master;
+    this.settings = settings;
+    this.journal = new Journal(host.connection, settings, host.now);
+    this.#hooks = hooks;
+    settings.erasures.subscribe((digest) => this.#dropErased(digest));
+  }
+
+  async session(id: string): Promise<Session> {
+    let opening = this.#opening.get(id);
+    if (!opening) {
+      opening = this.#load(id);
+      this.#opening.set(id, opening);
+      opening.catch(() => this.#opening.delete(id));
+    }
+    return (await opening).session;
+  }
+
+  isOpen(id: string): boolean {
+    return this.#opening.has(id);
+  }
+
+  /** Another tab has appended to these streams. */
+  notice(streams: readonly string[]): void {
+    const logs = [...this.#open.values()].map(({ session }) => session.log);
+    const stale = [this.settings, ...logs].filter(({ stream }) => streams.includes(stream.name));
+    if (stale.length > 0) this.journal.refresh(...stale).catch(this.host.report);
+  }
+
+  /** A parent stays open while a child may hand marks back to it. */
+  async close(id: string): Promise<void> {
+    const open = this.#open.get(id);
+    if (!open || [...this.#open.values()].some(({ session }) => session.parent === open.session))
+      return;
+    await this.#stop(id, open, "closed");
+  }
+
+  async stop(why: "locked" | "closed"): Promise<void> {
+    const stopAll = (): Promise<void>[] =>
+      [...this.#open].map(([id, open]) => this.#stop(id, open, why));
+    const loading = [...this.#opening.values()];
+    const stopping = [...this.#stopping].map(({ driver }) => driver.stop(why));
+    stopping.push(...stopAll());
+    await Promise.allSettled(loading);
+    await Promise.all([...stopping, ...stopAll()]);
+    await this.journal.idle();
+  }
+
+  async #stop(id: string, open: Open, why: "locked" | "closed"): Promise<void> {
+    this.#open.delete(id);
+    this.#opening.delete(id);
+    this.#stopping.add(open);
+    await open.driver.stop(why);
+    this.#stopping.delete(open);
+  }
+
+  async #load(id: string): Promise<Open> {
+    const { host, journal, settings } = this;
+    // First, so that an erasure from before this opening is not taken for a later one.
+    await journal.refresh(settings);
+    const log = await ConversationLog.open(host, this.master, id);
+    const parentId = log.state.parent;
+    const parentExists =
+      parentId !== undefined && (await host.connection.key(streamName(parentId)));
+    const parent = parentExists ? await this.session(parentId) : undefined;
+    const session = new Session({
+      host,
+      journal,
+      settings,
+      log,
+      parent,
+      conversation: () => this.#hooks.conversation(id),
+    });
+    const open = { session, driver: new Driver(session) };
+    this.#open.set(id, open);
+    // Another tab may have written while this one was reading.
+    if (log.stream.seq > 0) journal.refresh(log).catch(host.report);
+    await open.driver.start();
+    return open;
+  }
+
+  #dropErased(digest: string): void {
+    for (const [id, open] of this.#open) {
+      if (digestOf(streamName(id)) !== digest) continue;
+      open.session.erased = true;
+      this.#hooks.erased(id);
+      this.#stop(id, open, "closed");
+    }
+  }
+}

@@ -1,0 +1,152 @@
+import { type CallResult, failure } from "../../catalog/codes.ts";
+import { GateError } from "../../catalog/errors.ts";
+import type { Sighting } from "../../catalog/provenance.ts";
+import { type Call, isPending, resultSoFar } from "../../machines/call.ts";
+import type { Damage } from "../../machines/conversation-state.ts";
+import type { Conversation, RegisteredTool } from "../api.ts";
+import type { Journal } from "../log/journal.ts";
+import type { Arguments } from "./arguments.ts";
+import type { ConversationLog } from "./conversation-log.ts";
+import { Draft } from "./draft.ts";
+import type { Host } from "./host.ts";
+import type { SettingsLog } from "./settings-log.ts";
+
+/** What the caller gave with a call, which the log cannot hold. */
+export interface Attachment {
+  context?: unknown;
+  signal?: AbortSignal;
+  unattended?: boolean;
+  /** The validated arguments, where JSON cannot carry them. */
+  richArguments?: { value: unknown };
+}
+
+/** A start that this tab stored, and so the only licence to call a tool. */
+export interface Start {
+  tool: RegisteredTool;
+  args: Arguments;
+}
+
+export interface SessionParts {
+  host: Host;
+  journal: Journal;
+  settings: SettingsLog;
+  log: ConversationLog;
+  parent: Session | undefined;
+  /** The public face, for tools that make nested calls. */
+  conversation(): Conversation;
+}
+
+/** A conversation that is open in this tab: its log, and the callers that wait on its calls. */
+export class Session {
+  readonly host: Host;
+  readonly journal: Journal;
+  readonly settings: SettingsLog;
+  readonly log: ConversationLog;
+  readonly conversation: () => Conversation;
+  parent: Session | undefined;
+  /** Names this session in the log. Other tabs can tell whether it is still alive. */
+  readonly owner: string = crypto.randomUUID().slice(-12);
+  readonly attachments = new Map<number, Attachment>();
+  readonly starts = new Map<number, Start>();
+  /** Cards whose answer is on its way to the log. */
+  readonly answering = new Set<string>();
+  /** Set once no new work may begin. Running tools may still store their outcomes. */
+  ending: "locked" | "closed" | undefined;
+  erased = false;
+  readonly #waiters = new Map<number, ((result: CallResult) => void)[]>();
+
+  constructor(parts: SessionParts) {
+    this.host = parts.host;
+    this.journal = parts.journal;
+    this.settings = parts.settings;
+    this.log = parts.log;
+    this.parent = parts.parent;
+    this.conversation = parts.conversation;
+    this.log.changes.subscribe((calls) => this.#deliver(calls));
+  }
+
+  commit<Result>(job: (draft: Draft) => Result): Promise<Result> {
+    return this.journal.commit((tx) => {
+      if (this.erased) throw new GateError("CLOSED", `Conversation "${this.log.id}" was erased.`);
+      return job(new Draft(tx, this));
+    });
+  }
+
+  /** Resolves with the call's result, or as soon as it is left for later. */
+  wait(number: number, waiter: (result: CallResult) => void): void {
+    this.#waiters.set(number, [...(this.#waiters.get(number) ?? []), waiter]);
+  }
+
+  /** Whether no one here will take the call's result. Nothing is handed out while locked. */
+  isUnawaited(number: number): boolean {
+    return this.ending === "locked" || !this.#waiters.has(number);
+  }
+
+  /** Whether the caller that proposed the call no longer waits for it, in any tab. */
+  async isOrphan(call: Call): Promise<boolean> {
+    if (call.deferred) return true;
+    return call.owner === this.owner
+      ? this.isUnawaited(call.number)
+      : !(await this.host.connection.isHeld(call.owner));
+  }
+
+  release(call: Call, result: CallResult = resultSoFar(call)): void {
+    const waiters = this.#waiters.get(call.number) ?? [];
+    this.#waiters.delete(call.number);
+    this.attachments.delete(call.number);
+    // A copy, since the log still reads the original and the app may change what it gets.
+    for (const waiter of waiters) waiter(structuredClone(result));
+  }
+
+  /** Where a value first appeared, here or in the conversations that this one was forked from. */
+  sighting(key: string): Sighting | undefined {
+    const own = this.log.recall.sighting(key);
+    // Anyone can write a log file, so what was imported vouches for nothing.
+    if (own && own.position < this.log.state.importedUpTo && own.from !== "untrusted") {
+      return { from: "nowhere", position: own.position };
+    }
+    return own?.from === "person" ? own : (this.parent?.sighting(key) ?? own);
+  }
+
+  async loadRecall(): Promise<void> {
+    await this.log.loadRecall();
+    if (this.log.unrecordedDamage) await this.recordDamage(this.log.unrecordedDamage);
+    if (this.parent) await this.parent.loadRecall();
+  }
+
+  /** For damage behind the snapshot, which opening would not come across again. */
+  async recordDamage({ row, cause }: Damage): Promise<void> {
+    await this.commit((draft) => {
+      if (!draft.state.damage) draft.emit({ type: "log.damaged", row, cause });
+    });
+    this.log.unrecordedDamage = undefined;
+  }
+
+  #deliver(calls: readonly Call[]): void {
+    for (const call of calls) {
+      if (!call.result && !isPending(call)) continue;
+      const ran =
+        call.result?.ok ||
+        call.state === "failed" ||
+        call.state === "postconditionFailed" ||
+        call.state === "effectUnknown";
+      if (call.late && this.ending === "locked" && ran) {
+        this.release(
+          call,
+          failure(
+            call.id,
+            "TALOS_TOOL_RESULT_WITHHELD",
+            "the app was locked; the result follows once it is unlocked.",
+          ),
+        );
+        continue;
+      }
+      if (call.late && this.#waiters.has(call.number)) {
+        this.commit((draft) => draft.emit({ type: "call.delivered", call: call.number })).catch(
+          this.host.report,
+        );
+      }
+      this.release(call);
+    }
+  }
+}

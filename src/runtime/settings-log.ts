@@ -1,0 +1,57 @@
+import { GateError } from "../../catalog/errors.ts";
+import {
+  evolveSettings,
+  NEW_SETTINGS,
+  type SettingsEvent,
+  type SettingsState,
+} from "../../machines/settings-state.ts";
+import { Emitter } from "../emitter.ts";
+import { type Batch, Stream } from "../log/stream.ts";
+import type { Follower } from "../log/transaction.ts";
+import type { Host } from "./host.ts";
+
+const SETTINGS_STREAM = "settings";
+
+/** The live fold of the settings stream. */
+export class SettingsLog implements Follower<SettingsState, SettingsEvent> {
+  readonly stream: Stream<SettingsEvent>;
+  readonly evolve = evolveSettings;
+  readonly changes = new Emitter();
+  /** The digest of each stream that is erased, in any tab. */
+  readonly erasures = new Emitter<string>();
+  state: SettingsState = NEW_SETTINGS;
+  readonly #host: Host;
+
+  private constructor(host: Host, stream: Stream<SettingsEvent>) {
+    this.#host = host;
+    this.stream = stream;
+  }
+
+  static async open(host: Host, master: CryptoKey): Promise<SettingsLog> {
+    const log = new SettingsLog(host, await Stream.open(host.connection, master, SETTINGS_STREAM));
+    const snapshot = await log.stream.resume<SettingsState>();
+    if (snapshot) log.state = snapshot.state;
+    if (snapshot?.damage)
+      log.apply({
+        seq: log.stream.seq,
+        events: [{ v: 1, at: 0, type: "log.damaged", ...snapshot.damage }],
+      });
+    await log.stream.catchUp((batch) => log.apply(batch));
+    return log;
+  }
+
+  apply({ events }: Batch<SettingsEvent>): void {
+    for (const event of events) {
+      this.state = evolveSettings(this.state, event);
+      if (event.type === "conversation.erased") this.erasures.emit(event.stream);
+      if (event.type !== "log.damaged") continue;
+      const message = `Row ${event.row} of the settings is damaged: ${event.cause}. Earlier grants and allowed powers are withdrawn.`;
+      this.#host.report(new GateError("LOG_DAMAGED", message));
+    }
+  }
+
+  settled(): void {
+    if (this.stream.snapshotDue) this.stream.saveSnapshot(this.state);
+    this.changes.emit();
+  }
+}
