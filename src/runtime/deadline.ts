@@ -8,37 +8,34 @@ export function startTimer(delayMs: number, action: () => void): () => void {
   return () => clearTimeout(timer);
 }
 
-/** Runs the app's code, and rejects when the time is up or `outer` aborts, even if it goes on. */
+/** Runs the app's code, and rejects when the time is up or a signal aborts, even if it goes on. */
 export function withDeadline<Result>(
   action: (signal: AbortSignal) => Result | PromiseLike<Result>,
   timeoutMs: number | undefined,
   outer?: AbortSignal,
+  controller: AbortController = new AbortController(),
 ): Promise<Result> {
   return new Promise((resolve, reject) => {
-    if (outer?.aborted) return reject(outer.reason);
-    const controller = new AbortController();
-    const result = action(controller.signal);
+    // A derived signal, since Node warns when a turn's calls all listen to the same one.
+    const signal = outer ? AbortSignal.any([controller.signal, outer]) : controller.signal;
+    signal.throwIfAborted();
+    const result = action(signal);
     if (typeof (result as PromiseLike<Result>)?.then !== "function") return resolve(result);
 
-    const cleanUp = (): void => {
+    const timeOut = (): void =>
+      controller.abort(new DOMException(`it took over ${timeoutMs} ms`, "TimeoutError"));
+    const timer = timeoutMs && setTimeout(timeOut, Math.min(timeoutMs, LONGEST_DELAY));
+    const end = <Value>(settle: (value: Value) => void, value: Value): void => {
       clearTimeout(timer);
-      outer?.removeEventListener("abort", onAbort);
+      signal.removeEventListener("abort", giveUp);
+      settle(value);
     };
-    const giveUp = (reason: unknown): void => {
-      cleanUp();
-      controller.abort(reason);
-      reject(reason);
-    };
-    const onAbort = (): void => giveUp(outer?.reason);
-    const timer =
-      timeoutMs === undefined
-        ? undefined
-        : setTimeout(
-            () => giveUp(new DOMException(`it took over ${timeoutMs} ms`, "TimeoutError")),
-            Math.min(timeoutMs, LONGEST_DELAY),
-          );
-    outer?.addEventListener("abort", onAbort);
-    Promise.resolve(result).then(resolve, reject).finally(cleanUp);
-    if (outer?.aborted) onAbort();
+    const giveUp = (): void => end(reject, signal.reason);
+    signal.addEventListener("abort", giveUp);
+    Promise.resolve(result).then(
+      (value) => end(resolve, value),
+      (error) => end(reject, error),
+    );
+    if (signal.aborted) giveUp();
   });
 }

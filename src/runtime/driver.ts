@@ -4,12 +4,12 @@ import { expireCards } from "./answers.ts";
 import { startTimer } from "./deadline.ts";
 import { execute, settleCrashed } from "./execution.ts";
 import { isNextStep, lookAgain, resumeAllowed } from "./recheck.ts";
-import type { Session } from "./session.ts";
+import type { Session, Start } from "./session.ts";
 
 /** Watches a session's call actors, and performs the effect that each one's state calls for. */
 export class Driver {
   readonly #session: Session;
-  readonly #closing = new AbortController();
+  readonly #running = new Set<AbortController>();
   readonly #stopped = new AbortController();
   /** The effect under way for a call. */
   readonly #effects = new Map<number, Promise<void>>();
@@ -44,8 +44,10 @@ export class Driver {
     session.ending ??= why;
     this.#stopped.abort();
     this.#expiry?.cancel();
-    if (why === "closed")
-      this.#closing.abort(new DOMException("the conversation was closed", "AbortError"));
+    if (why === "closed") {
+      for (const tool of this.#running)
+        tool.abort(new DOMException("the conversation was closed", "AbortError"));
+    }
     do {
       await session.journal.idle();
       for (const call of session.log.state.calls)
@@ -90,9 +92,7 @@ export class Driver {
       const start = session.starts.get(number);
       session.starts.delete(number);
       // Without a start, the tool has run here and its outcome could not be stored.
-      const effect = start
-        ? () => execute(session, call, start, this.#closing.signal)
-        : () => settleCrashed(session, call);
+      const effect = start ? () => this.#execute(call, start) : () => settleCrashed(session, call);
       this.#perform(call, effect, () => session.release(call));
     } else if (this.#unstarted.has(number)) {
       this.#perform(
@@ -125,6 +125,14 @@ export class Driver {
         },
       );
     this.#effects.set(call.number, done);
+  }
+
+  #execute(call: Call, start: Start): Promise<void> {
+    const closing = new AbortController();
+    this.#running.add(closing);
+    return execute(this.#session, call, start, closing).finally(() =>
+      this.#running.delete(closing),
+    );
   }
 
   async #recheck(call: Call): Promise<void> {

@@ -38,8 +38,9 @@ async function callTool(
   session: Session,
   call: Call,
   { tool: { tool }, args }: Start,
-  outer: AbortSignal,
+  closing: AbortController,
 ): Promise<Stopped> {
+  const attachment = session.attachments.get(call.number);
   const declared = { added: [] as Mark[], own: false };
   let stopped: Stopped | undefined;
   const run = async (signal: AbortSignal): Promise<void> => {
@@ -48,7 +49,7 @@ async function callTool(
         callId: call.id,
         signal,
         conversation: session.conversation(),
-        context: session.attachments.get(call.number)?.context,
+        context: attachment?.context,
         addMarks(...marks) {
           for (const mark of marks) expectOneOf(mark, MARKS, "A mark");
           declared.added.push(...marks);
@@ -70,7 +71,7 @@ async function callTool(
     }
   };
   try {
-    await withDeadline(run, tool.timeoutMs ?? session.host.timeoutMs, outer);
+    await withDeadline(run, tool.timeoutMs ?? session.host.timeoutMs, attachment?.signal, closing);
     return stopped as Stopped;
   } catch (reason) {
     // A tool that honours the signal stops within this moment, and then its ending is known.
@@ -185,17 +186,16 @@ export async function execute(
   session: Session,
   call: Call,
   start: Start,
-  closing: AbortSignal,
+  closing: AbortController,
 ): Promise<void> {
-  const turn = session.attachments.get(call.number)?.signal;
-  const signal = turn ? AbortSignal.any([turn, closing]) : closing;
-  if (signal.aborted || session.ending) {
+  const signal = session.attachments.get(call.number)?.signal;
+  if (signal?.aborted || session.ending) {
     await session.commit(
       (draft) => draft.call(call.number) && draft.end(call, session.isUnawaited(call.number)),
     );
     return;
   }
-  const stopped = await callTool(session, call, start, signal);
+  const stopped = await callTool(session, call, start, closing);
   const { tool } = start.tool;
   const postcondition =
     tool.postcondition &&

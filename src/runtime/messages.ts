@@ -44,13 +44,20 @@ export async function checkHistory(session: Session, callIds: readonly string[])
   });
 }
 
+/** An erased ancestor's id is free again, but taking it would close a circle. */
+function descendsFrom({ log, parent }: Session, id: string): boolean {
+  return (
+    log.id === id || log.state.parent === id || (parent !== undefined && descendsFrom(parent, id))
+  );
+}
+
 /** Starts a child with its parent's marks, or brings an existing child's up to date. */
 export async function link(parent: Session, child: Session, subAgent: boolean): Promise<void> {
   await parent.journal.refresh(parent.log);
   await parent.commit((parentDraft) => {
     const draft = new Draft(parentDraft.tx, child);
     const { id } = child.log;
-    const isNew = draft.state.position === 0 && child !== parent;
+    const isNew = draft.state.position === 0 && !descendsFrom(parent, id);
     if (
       !isNew &&
       (draft.state.parent !== parent.log.id || subAgent !== (draft.state.subAgent ?? false))

@@ -10,6 +10,7 @@ import type { SettingsLog } from "./settings-log.ts";
 interface Open {
   session: Session;
   driver: Driver;
+  lingers?: boolean;
 }
 
 export interface RuntimeHooks {
@@ -37,14 +38,21 @@ export class Runtime {
     settings.erasures.subscribe((digest) => this.#dropErased(digest));
   }
 
+  /** Opens a conversation, and keeps it open until `close`. */
   async session(id: string): Promise<Session> {
+    const open = await this.#opened(id, false);
+    open.lingers = false;
+    return open.session;
+  }
+
+  #opened(id: string, lingers: boolean): Promise<Open> {
     let opening = this.#opening.get(id);
     if (!opening) {
-      opening = this.#load(id);
+      opening = this.#load(id, lingers);
       this.#opening.set(id, opening);
       opening.catch(() => this.#opening.delete(id));
     }
-    return (await opening).session;
+    return opening;
   }
 
   isOpen(id: string): boolean {
@@ -58,12 +66,15 @@ export class Runtime {
     if (stale.length > 0) this.journal.refresh(...stale).catch(this.host.report);
   }
 
-  /** A parent stays open while a child may hand marks back to it. */
+  /** A parent that is closed lingers for as long as a child may hand marks back to it. */
   async close(id: string): Promise<void> {
     const open = this.#open.get(id);
-    if (!open || [...this.#open.values()].some(({ session }) => session.parent === open.session))
-      return;
+    if (!open) return;
+    open.lingers = [...this.#open.values()].some(({ session }) => session.parent === open.session);
+    if (open.lingers) return;
     await this.#stop(id, open, "closed");
+    const parentId = open.session.parent?.log.id;
+    if (parentId !== undefined && this.#open.get(parentId)?.lingers) await this.close(parentId);
   }
 
   async stop(why: "locked" | "closed"): Promise<void> {
@@ -85,7 +96,7 @@ export class Runtime {
     this.#stopping.delete(open);
   }
 
-  async #load(id: string): Promise<Open> {
+  async #load(id: string, lingers: boolean): Promise<Open> {
     const { host, journal, settings } = this;
     // First, so that an erasure from before this opening is not taken for a later one.
     await journal.refresh(settings);
@@ -93,7 +104,7 @@ export class Runtime {
     const parentId = log.state.parent;
     const parentExists =
       parentId !== undefined && (await host.connection.key(streamName(parentId)));
-    const parent = parentExists ? await this.session(parentId) : undefined;
+    const parent = parentExists ? (await this.#opened(parentId, true)).session : undefined;
     const session = new Session({
       host,
       journal,
@@ -102,7 +113,7 @@ export class Runtime {
       parent,
       conversation: () => this.#hooks.conversation(id),
     });
-    const open = { session, driver: new Driver(session) };
+    const open = { session, driver: new Driver(session), lingers };
     this.#open.set(id, open);
     // Another tab may have written while this one was reading.
     if (log.stream.seq > 0) journal.refresh(log).catch(host.report);
