@@ -20,10 +20,14 @@ export function fileError(file: string, cause: unknown, line?: number): GateErro
   return new GateError("INVALID_INPUT", `${where}${causeOf(cause)}`, { cause });
 }
 
+export function isGzip(file: string): boolean {
+  return /\.gz$/i.test(file);
+}
+
 async function* chunksOf(file: string): AsyncGenerator<string> {
   const source = file === "-" ? process.stdin : createReadStream(file);
   // A fault in either stream reaches the loop below.
-  const bytes = /\.gz$/i.test(file) ? pipeline(source, createGunzip(), () => {}) : source;
+  const bytes = isGzip(file) ? pipeline(source, createGunzip(), () => {}) : source;
   const decoder = new TextDecoder("utf-8", { fatal: true });
   for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
   yield decoder.decode();
