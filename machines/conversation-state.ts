@@ -7,6 +7,7 @@ import { NOTHING_SEEN, type Seen, withMarks } from "../catalog/taint.ts";
 import { MARKS } from "../catalog/vocabulary.ts";
 import { advance, type Call, proposedCall, sourceOf } from "./call.ts";
 import type { CallEvent, EventOf, LogEvent } from "./events.ts";
+import { digestOf } from "./json.ts";
 import { withToolChanges } from "./settings-state.ts";
 
 /** An approved plan step. Without a digest it covers any arguments. */
@@ -27,7 +28,7 @@ export interface ConversationState {
   position: number;
   messages: number;
   callCount: number;
-  lastMessageId?: string;
+  lastMessage?: { id?: string; digest: string };
   parent?: string;
   subAgent?: boolean;
   /** The settings as this conversation last observed them. */
@@ -88,8 +89,10 @@ export function evolve(
       break;
     case "message.received":
       next.messages++;
-      if (event.id === undefined) delete next.lastMessageId;
-      else next.lastMessageId = event.id;
+      next.lastMessage = {
+        ...(event.id !== undefined && { id: event.id }),
+        digest: digestOf(event.text),
+      };
       next.approvals = state.approvals.filter((approval) => !approval.digest);
       if (event.from !== "assistant") next.declined = [];
       next.dictations = event.from === "person" ? dictationsIn(event.text) : [];

@@ -133,6 +133,8 @@ export interface Conversation {
   taint(): Taint;
   /** The taint with the tool behind each call. */
   seen(): Seen;
+  /** Where the log stands, so that an adapter records each message of a history only once. */
+  lastMessage(): { id?: string; digest: string } | undefined;
   damage(): Damage | undefined;
   /** They stay, across reloads too, until they are taken. */
   lateResults(): readonly LateResult[];

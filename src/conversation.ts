@@ -171,6 +171,7 @@ export function createHandle(id: string, { gate, open, close }: HandleHost): Han
     calls: () => state().calls,
     taint: () => taint(state().seen),
     seen: () => state().seen,
+    lastMessage: () => state().lastMessage,
     damage: () => state().damage,
     lateResults: () => lateResults(state().late),
     takeLateResults: async () =>

@@ -77,32 +77,39 @@ async function open(name: string, listener: StoreListener): Promise<Database> {
   return db;
 }
 
-async function write(
-  db: Database,
-  { rows, keys = [], unless, erase = [] }: Commit,
-): Promise<boolean> {
-  const tables = keys.length + erase.length > 0 ? [db.rows, db.keys, db.cache] : [db.rows];
-  try {
-    await db.transaction("rw!", tables, async () => {
-      for (const stream of erase) {
-        await Promise.all([
-          from(db.rows, stream, 0).delete(),
-          from(db.cache, stream, 0).delete(),
-          db.keys.delete(stream),
-        ]);
-      }
-      await Promise.all([
-        ...keys.map((key) => db.keys.add(key)),
-        ...rows.map((row) => db.rows.add(row)),
-        // `add` fails on a taken position, which checks it without waiting for a read.
-        unless && db.rows.add({ ...unless, data: new Uint8Array() }),
-        unless && db.rows.delete([unless.stream, unless.seq]),
-      ]);
-    });
-    return true;
-  } catch (error) {
-    return hasName(error, "ConstraintError") ? false : translate(error);
-  }
+function rangeOf(stream: string, seq: number): IDBKeyRange {
+  return IDBKeyRange.bound([stream, seq], [stream, Infinity]);
+}
+
+/**
+ * The one hot path, so it skips Dexie's layers. It does not call `commit()`, after which a
+ * transaction can no longer be aborted.
+ */
+function write(db: Database, { rows, keys = [], unless, erase = [] }: Commit): Promise<boolean> {
+  return new Promise<boolean>((resolve, reject) => {
+    if (!db.isOpen()) throw new Dexie.DatabaseClosedError();
+    const tables = keys.length + erase.length > 0 ? ["rows", "keys", "cache"] : "rows";
+    const tx = db.backendDB().transaction(tables, "readwrite", { durability: "strict" });
+    tx.oncomplete = () => resolve(true);
+    let taken = false;
+    tx.onabort = () =>
+      taken || hasName(tx.error, "ConstraintError") ? resolve(false) : reject(tx.error);
+    const table = tx.objectStore("rows");
+    if (unless) {
+      const probe = table.getKey([unless.stream, unless.seq]);
+      probe.onsuccess = () => {
+        taken = probe.result !== undefined;
+        if (taken) tx.abort();
+      };
+    }
+    for (const stream of erase) {
+      table.delete(rangeOf(stream, 0));
+      tx.objectStore("cache").delete(rangeOf(stream, 0));
+      tx.objectStore("keys").delete(stream);
+    }
+    for (const key of keys) tx.objectStore("keys").add(key);
+    for (const row of rows) table.add(row);
+  }).catch(translate);
 }
 
 export async function connectDexie(name: string, listener: StoreListener): Promise<Connection> {

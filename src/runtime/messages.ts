@@ -14,7 +14,7 @@ export function recordMessage(
   marks: Mark[],
 ): Promise<void> {
   return session.commit((draft) => {
-    if (id !== undefined && draft.state.lastMessageId === id) return;
+    if (id !== undefined && draft.state.lastMessage?.id === id) return;
     for (const call of draft.state.calls) {
       if (isOnScreen(call))
         draft.emit({ type: "call.answered", call: call.number, answer: "later" });
