@@ -14,6 +14,7 @@ import {
 import type { Bytes, Connection, Row, StreamKey } from "./store.ts";
 
 const PAGE_ROWS = 256;
+const PAGE_SEGMENTS = 32;
 const ROWS_PER_SNAPSHOT = 200;
 const BYTES_PER_SNAPSHOT = 1_000_000;
 
@@ -195,35 +196,50 @@ export class Stream<Event extends { v: number; at: number }> {
   }
 
   /** Caches the state at the head, and `content` about the rows since the last snapshot. */
-  async saveSnapshot(state: unknown, content?: unknown): Promise<void> {
+  saveSnapshot(state: unknown, content?: unknown): Promise<void> {
     const { seq, tag } = this.#head;
-    const snapshot: Snapshot<unknown> = { v: FORMAT_VERSION, seq, tag: [...tag], state };
-    const segment: Segment<unknown> = { from: this.#snapshotSeq, content };
+    const entries = new Map<number, Snapshot<unknown> | Segment<unknown>>([
+      [0, { v: FORMAT_VERSION, seq, tag: [...tag], state }],
+    ]);
+    if (content) entries.set(seq, { from: this.#snapshotSeq, content });
     this.#snapshotSeq = seq;
     this.#bytesSinceSnapshot = 0;
+    return this.#cache(entries);
+  }
+
+  /** Replaces lost segments with one that covers every row up to `last`. */
+  saveSegment(last: number, content: unknown): Promise<void> {
+    return this.#cache(new Map([[last, { from: 0, content }]]));
+  }
+
+  async #cache(entries: ReadonlyMap<number, Snapshot<unknown> | Segment<unknown>>): Promise<void> {
     try {
-      const entries = [sealRow(this.#key, "cache", this.name, 0, snapshot)];
-      if (content) entries.push(sealRow(this.#key, "cache", this.name, seq, segment));
-      await this.#connection.putCache(this.name, await Promise.all(entries));
+      const sealed = [...entries].map(([seq, entry]) =>
+        sealRow(this.#key, "cache", this.name, seq, entry),
+      );
+      await this.#connection.putCache(this.name, await Promise.all(sealed));
     } catch {
       // Only a cache: without it, opening reads the rows.
     }
   }
 
-  /** The contents that cover all rows up to `last`, in order. Undefined if any is missing. */
-  async segments<Content>(last: number): Promise<Content[] | undefined> {
-    const entries = last > 0 ? await this.#connection.cache(this.name, 1, last) : [];
-    const opened = await Promise.all(
-      entries.map((entry) => openRow<Segment<Content>>(this.#key, "cache", entry)),
-    );
-    const bySeq = new Map(entries.map((entry, index) => [entry.seq, opened[index]]));
-    const contents: Content[] = [];
-    for (let seq = last; seq > 0; ) {
-      const segment = bySeq.get(seq);
-      if (!segment) return undefined;
-      contents.push(segment.content);
-      seq = segment.from;
+  /** Hands over, in order, the contents that cover all rows up to `last`. False if any is missing. */
+  async readSegments<Content>(last: number, take: (content: Content) => void): Promise<boolean> {
+    let covered = 0;
+    for (let from = 1; covered < last; ) {
+      const page = (await this.#connection.cache(this.name, from, PAGE_SEGMENTS)).filter(
+        ({ seq }) => seq <= last,
+      );
+      if (page.length === 0) return false;
+      for (const entry of page) {
+        const segment = await openRow<Segment<Content>>(this.#key, "cache", entry);
+        from = entry.seq + 1;
+        // Two tabs may leave segments that overlap, which does no harm.
+        if (!segment || segment.from > covered) continue;
+        take(segment.content);
+        covered = entry.seq;
+      }
     }
-    return contents.reverse();
+    return true;
   }
 }

@@ -70,6 +70,8 @@ export class ConversationLog implements Follower<ConversationState, LogEvent> {
   readonly #callActors = new Map<number, Actor<typeof callMachine>>();
   readonly #changed = new Map<number, Call>();
   #snapshotSeq = 0;
+  #snapshotMessages = 0;
+  #snapshotTimer: ReturnType<typeof setTimeout> | undefined;
   #earlierLoaded: Promise<void> | undefined;
 
   private constructor(host: Host, id: string, stream: Stream<LogEvent>) {
@@ -87,6 +89,7 @@ export class ConversationLog implements Follower<ConversationState, LogEvent> {
     const snapshot = await log.stream.resume<ConversationState>();
     let state = snapshot?.state ?? NEW_CONVERSATION;
     log.#snapshotSeq = log.stream.seq;
+    log.#snapshotMessages = state.messages;
     log.unrecordedDamage = snapshot?.damage;
     await log.stream.catchUp((batch) => {
       state = foldRow(state, batch, log.recall);
@@ -130,10 +133,15 @@ export class ConversationLog implements Follower<ConversationState, LogEvent> {
     this.changes.emit(calls);
   }
 
-  /** Completes the recall with what came before the snapshot. Needed before a call is judged. */
+  /** Whether a call could repeat one from before the snapshot. A message since rules that out. */
+  get mayRepeatEarlier(): boolean {
+    return this.state.messages === this.#snapshotMessages;
+  }
+
+  /** Completes the recall with what came before the snapshot. */
   loadRecall(): Promise<void> {
-    this.#earlierLoaded ??= this.#earlierSegments().then(
-      (segments) => this.recall.loadEarlier(segments, this.state.messages),
+    this.#earlierLoaded ??= this.#earlierRecall().then(
+      (earlier) => this.recall.layOver(earlier),
       (error) => {
         this.#earlierLoaded = undefined;
         throw error;
@@ -152,20 +160,27 @@ export class ConversationLog implements Follower<ConversationState, LogEvent> {
       .find(Boolean);
   }
 
-  stop(): void {
+  async stop(): Promise<void> {
+    const saved = this.#snapshotTimer && this.#saveSnapshot();
     for (const actor of [this.#actor, ...this.#callActors.values()]) actor.stop();
+    await saved;
   }
 
-  async #earlierSegments(): Promise<RecallSegment[]> {
-    const cached = await this.stream.segments<RecallSegment>(this.#snapshotSeq);
-    if (cached) return cached;
+  async #earlierRecall(): Promise<Recall> {
+    const cached = new Recall();
+    const absorb = (segment: RecallSegment): void => cached.absorb(segment, this.state.messages);
+    if (await this.stream.readSegments(this.#snapshotSeq, absorb)) return cached;
+
     const recall = new Recall();
     let state = NEW_CONVERSATION;
     await this.stream.readAll((batch) => {
       state = foldRow(state, batch, recall);
     }, this.#snapshotSeq);
     this.unrecordedDamage ??= state.damage;
-    return [recall.takeSegment()];
+    const segment = recall.takeSegment();
+    // Damage is not cached away, so that each opening finds it until it is recorded.
+    if (!state.damage) await this.stream.saveSegment(this.#snapshotSeq, segment);
+    return recall;
   }
 
   #startActor({ number, name, state }: Call): void {
@@ -183,8 +198,16 @@ export class ConversationLog implements Follower<ConversationState, LogEvent> {
     this.#callActors.delete(call.number);
   }
 
+  /** In a task of its own, so that no caller waits while results are indexed. */
   #snapshotIfDue(): void {
-    if (this.stream.snapshotDue) this.stream.saveSnapshot(this.state, this.recall.takeSegment());
+    if (!this.stream.snapshotDue || this.#actor.getSnapshot().status !== "active") return;
+    this.#snapshotTimer ??= setTimeout(() => this.#saveSnapshot());
+  }
+
+  #saveSnapshot(): Promise<void> {
+    clearTimeout(this.#snapshotTimer);
+    this.#snapshotTimer = undefined;
+    return this.stream.saveSnapshot(this.state, this.recall.takeSegment());
   }
 
   #reportDamage({ row, cause }: Damage): void {

@@ -56,7 +56,7 @@ export class Driver {
     } while (this.#effects.size > 0);
     for (const call of session.log.state.calls) session.release(call);
     await session.journal.idle();
-    session.log.stop();
+    await session.log.stop();
     this.#releaseOwner();
   }
 

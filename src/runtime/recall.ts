@@ -77,20 +77,25 @@ export class Recall {
     return segment;
   }
 
-  /** Puts what came before the snapshot beneath what has been noted since. */
-  loadEarlier(segments: readonly RecallSegment[], messages: number): void {
-    const [sightings, bySent] = [this.#sightings, this.#bySent];
-    [this.#sightings, this.#bySent] = [new Map(), new Map()];
-    for (const segment of segments) {
-      for (const [sighting, keys] of segment.sightings)
-        for (const key of keys) this.#see(key, sighting);
-      for (const finished of segment.finished) {
-        if (finished[4] === messages) this.#remember(finished);
-        else this.#ids.add(finished[0]);
-      }
+  /** Takes in a segment. Only results since the last of `messages` can still be asked for again. */
+  absorb({ sightings, finished }: RecallSegment, messages: number): void {
+    for (const [sighting, keys] of sightings) for (const key of keys) this.#see(key, sighting);
+    for (const call of finished) {
+      if (call[4] === messages) this.#remember(call);
+      else this.#ids.add(call[0]);
     }
-    for (const [key, sighting] of sightings) this.#see(key, sighting);
-    for (const finished of bySent.values()) this.#remember(finished);
+  }
+
+  /** Puts what came before the snapshot beneath what has been noted since. */
+  layOver(earlier: Recall): void {
+    for (const [key, sighting] of this.#sightings) earlier.#see(key, sighting);
+    for (const finished of this.#bySent.values()) earlier.#remember(finished);
+    for (const id of this.#ids) earlier.#ids.add(id);
+    [this.#sightings, this.#bySent, this.#ids] = [
+      earlier.#sightings,
+      earlier.#bySent,
+      earlier.#ids,
+    ];
   }
 
   #remember(finished: Finished): void {

@@ -141,7 +141,8 @@ export async function runTurn(
     const proposals = await Promise.all(
       calls.map((call, index) => propose(session, call, parsed[index] as Arguments, options.turn)),
     );
-    await session.loadRecall();
+    const needsProvenance = proposals.some(({ tool }) => tool?.record.canTransmit);
+    if (needsProvenance || session.log.mayRepeatEarlier) await session.loadRecall();
     started = await start(session, proposals, {
       ...options,
       turn: options.turn ?? crypto.randomUUID().slice(-12),
