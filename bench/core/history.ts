@@ -1,41 +1,8 @@
-import { type Commit, type Gate, indexedDbStore, memoryStore, type Store } from "toolgate";
+import { type Gate, indexedDbStore, memoryStore } from "toolgate";
+import { batching } from "../support/batching.ts";
 import { CALLS_PER_EXCHANGE, openGate, Player } from "./workload.ts";
 
 export const HISTORY_ID = "history";
-
-/**
- * Holds commits back until the next snapshot and writes them together. The rows and snapshots are
- * those of real use; only the wait for the disk after each row is saved.
- */
-function batching(store: Store): { store: Store; flush(): Promise<void> } {
-  let held: Commit[] = [];
-  let written: Promise<unknown> = Promise.resolve();
-  let flush = async (): Promise<void> => {};
-  return {
-    flush: () => flush(),
-    store: {
-      async connect(listener) {
-        const connection = await store.connect(listener);
-        flush = async () => {
-          const rows = held.flatMap((commit) => commit.rows);
-          const keys = held.flatMap((commit) => commit.keys ?? []);
-          held = [];
-          written = written.then(() => connection.commit({ rows, keys }));
-          await written;
-        };
-        return {
-          ...connection,
-          commit: async (commit) => held.push(commit) > 0,
-          putCache(stream, entries) {
-            void flush();
-            written = written.then(() => connection.putCache(stream, entries));
-            return written as Promise<void>;
-          },
-        };
-      },
-    },
-  };
-}
 
 const nameOf = (calls: number): string => `history of ${calls}`;
 

@@ -1,5 +1,5 @@
 import { gzipSync } from "node:zlib";
-import { build, type Rolldown } from "vite";
+import { build, type InlineConfig, mergeConfig, type Rolldown } from "vite";
 import { sourceAliases } from "../../scripts/entries.ts";
 
 const ENTRY = "virtual:entry";
@@ -19,28 +19,33 @@ function packageOf(moduleId: string): string | undefined {
 }
 
 /** Bundles a module's exports as Vite does for an app. `byPackage` gives each package a chunk. */
-export async function bundle(source: string, { byPackage = false } = {}): Promise<Chunk[]> {
+export async function bundle(
+  source: string,
+  { byPackage = false, vite = {} }: { byPackage?: boolean; vite?: InlineConfig } = {},
+): Promise<Chunk[]> {
   const groups = [{ name: (id: string) => packageOf(id), includeDependenciesRecursively: false }];
-  const { output } = (await build({
-    configFile: false,
-    logLevel: "error",
-    resolve: { alias: sourceAliases },
-    plugins: [
-      {
-        name: "entry",
-        resolveId: (id) => (id === ENTRY ? id : undefined),
-        load: (id) => (id === ENTRY ? source : undefined),
+  const { output } = (await build(
+    mergeConfig(vite, {
+      configFile: false,
+      logLevel: "error",
+      resolve: { alias: sourceAliases },
+      plugins: [
+        {
+          name: "entry",
+          resolveId: (id) => (id === ENTRY ? id : undefined),
+          load: (id) => (id === ENTRY ? source : undefined),
+        },
+      ],
+      build: {
+        write: false,
+        rolldownOptions: {
+          input: ENTRY,
+          preserveEntrySignatures: "allow-extension",
+          output: byPackage ? { codeSplitting: { groups } } : {},
+        },
       },
-    ],
-    build: {
-      write: false,
-      rolldownOptions: {
-        input: ENTRY,
-        preserveEntrySignatures: "allow-extension",
-        output: byPackage ? { codeSplitting: { groups } } : {},
-      },
-    },
-  })) as Rolldown.RolldownOutput;
+    } satisfies InlineConfig),
+  )) as Rolldown.RolldownOutput;
 
   const chunks = output.filter((file) => file.type === "chunk");
   const upFront = new Set(chunks.filter((chunk) => chunk.isEntry));

@@ -12,8 +12,9 @@ import { reportProfile } from "./profile.ts";
 /** Beside the checkout, because the system's temporary folder may be in memory. */
 const SCRATCH = fileURLToPath(new URL("../../node_modules/.cache", import.meta.url));
 
-/** An isolated page gets a clock with steps of 5 µs in place of 100 µs. */
-const ISOLATION = {
+const HEADERS = {
+  "Content-Security-Policy": "connect-src 'self' blob: data:",
+  // An isolated page gets a clock with steps of 5 µs in place of 100 µs.
   "Cross-Origin-Opener-Policy": "same-origin",
   "Cross-Origin-Embedder-Policy": "require-corp",
 };
@@ -47,7 +48,7 @@ export async function withPage<Functions extends object>(
     logLevel: "error",
     resolve: { alias: sourceAliases },
     build: { outDir: join(scratch, "site"), minify: !profile },
-    preview: { host: "127.0.0.1", port: 0, headers: ISOLATION },
+    preview: { host: "127.0.0.1", port: 0, headers: HEADERS },
   } satisfies InlineConfig);
   const cleanUps: (() => unknown)[] = [() => rmSync(scratch, { recursive: true })];
   try {
