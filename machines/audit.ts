@@ -3,7 +3,7 @@ import { type Ending, effectCode } from "../catalog/effects.ts";
 import type { Reason } from "../catalog/reasons.ts";
 import type { ToolRecord } from "../catalog/record.ts";
 import type { Settings } from "../catalog/settings.ts";
-import { marksOf } from "../catalog/taint.ts";
+import { brings, marksOf } from "../catalog/taint.ts";
 import type { Postcondition } from "../catalog/vocabulary.ts";
 import type { Call } from "./call.ts";
 import { type ConversationState, evolve, NEW_CONVERSATION } from "./conversation-state.ts";
@@ -24,7 +24,7 @@ export type Verdict = Pick<Decision, "verdict" | "reasons"> & { code?: string };
 
 /** Other settings or records to decide by. With either, only a changed verdict or code differs. */
 export interface WhatIf {
-  settings?: (recorded: Settings) => Settings;
+  settings?: (recorded: Settings, call: Call) => Settings;
   /** Undefined means that the tool does not exist. */
   record?: (name: string, recorded: ToolRecord | undefined) => ToolRecord | undefined;
 }
@@ -52,6 +52,8 @@ export class Auditor {
   state: ConversationState = NEW_CONVERSATION;
   readonly #whatIf: WhatIf;
   readonly #effects = new Map<number, { ending: Ending; postcondition?: Postcondition }>();
+  readonly #differing = new Set<number>();
+  readonly #recordedRecords = new Map<number, ToolRecord | undefined>();
   #stopped = false;
 
   constructor(whatIf: WhatIf = {}) {
@@ -81,13 +83,18 @@ export class Auditor {
   #amended(event: LogEvent): LogEvent {
     const { record } = this.#whatIf;
     if (!record) return event;
-    if (event.type === "call.proposed")
+    if (event.type === "call.proposed") {
+      this.#recordedRecords.set(event.call, event.record);
       return { ...event, record: record(event.name, event.record) };
+    }
     if (event.type !== "call.finished" || !this.#effects.has(event.call)) return event;
+    const recorded = this.#recordedRecords.get(event.call);
     const present = this.#open(event.call)?.record;
-    return present && event.code !== "TALOS_TOOL_RESULT_WITHHELD"
-      ? { ...event, marks: marksOf(present) }
-      : event;
+    if (!recorded || !present || event.code === "TALOS_TOOL_RESULT_WITHHELD") return event;
+    // What the result itself declared still holds.
+    const added = event.marks.filter((mark) => !brings(recorded, mark));
+    const own = recorded.readsUntrustedContent && !event.marks.includes("untrustedContent");
+    return { ...event, marks: marksOf(present, { added, own }) };
   }
 
   #check(event: LogEvent): void {
@@ -111,10 +118,10 @@ export class Auditor {
     const call = this.#open(event.call);
     if (!call) return;
     const exact = !this.#whatIf.settings && !this.#whatIf.record;
-    const settings = this.#whatIf.settings?.(this.state.settings);
+    const settings = this.#whatIf.settings?.(this.state.settings, call);
     const expected: Verdict = judge(this.state, call, event.observed, settings);
     // A re-check that differs follows from the first decision's difference.
-    if (!exact && this.differences.some((earlier) => earlier.call?.number === call.number)) return;
+    if (!exact && this.#differing.has(call.number)) return;
     const recorded: Verdict = { verdict: VERDICTS[event.type], reasons: event.reasons };
     if (event.type === "call.refused") recorded.code = event.code;
     if (inWords(recorded, exact) === inWords(expected, exact)) return;
@@ -142,6 +149,7 @@ export class Auditor {
     call?: Call,
     verdicts?: Pick<Difference, "recorded" | "expected">,
   ): void {
+    if (call) this.#differing.add(call.number);
     this.differences.push({
       position: this.state.position + 1,
       message,
