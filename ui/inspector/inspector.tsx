@@ -1,0 +1,212 @@
+import { type ReactNode, useCallback, useEffect, useState, useSyncExternalStore } from "react";
+import { messageOf } from "../../catalog/errors.ts";
+import type { VaultState } from "../../machines/vault-machine.ts";
+import type { Conversation, Gate } from "../../src/api.ts";
+import { useLiveLog } from "./model/use-live-log.ts";
+import { useLogFile } from "./model/use-log-file.ts";
+import { type Navigate, useView, type View } from "./model/view.ts";
+import { shown } from "./model/words.ts";
+import { Menu, Notice, Quiet } from "./parts.tsx";
+import { Workbench } from "./workbench.tsx";
+
+export type InspectorProps = (
+  | { /** Follows one live conversation. */ conversation: Conversation; gate?: never; log?: never }
+  | { /** Offers all of a gate's conversations. */ gate: Gate; conversation?: never; log?: never }
+  | { /** The text of an exported log. */ log: string; conversation?: never; gate?: never }
+) & {
+  /** Keeps the view in the page's `#fragment`, so that a link names a position. */
+  linked?: boolean;
+  /** Default: the system's. */
+  theme?: "light" | "dark";
+  className?: string;
+};
+
+interface Viewing {
+  view: View;
+  navigate: Navigate;
+  linked: boolean;
+}
+
+function Blank({
+  header,
+  error,
+  children,
+}: {
+  header?: ReactNode;
+  error?: string;
+  children?: ReactNode;
+}): ReactNode {
+  return (
+    <>
+      {header && <header className="tgi-header">{header}</header>}
+      <div className="tgi-blank">
+        {error ? <Notice tone="bad">{shown(error, 1_000)}</Notice> : <Quiet>{children}</Quiet>}
+      </div>
+    </>
+  );
+}
+
+/** A position or filter of one conversation means nothing in another. */
+function opening(conversation: string | undefined): View {
+  const unset = undefined;
+  return { conversation, at: unset, call: unset, tool: unset, code: unset, rule: unset };
+}
+
+function FileInspector({ text, ...viewing }: { text: string } & Viewing): ReactNode {
+  const file = useLogFile(text);
+  const { conversation } = viewing.view;
+  if (!file) return <Blank>Reading the log…</Blank>;
+  if (file.error) return <Blank error={`This file cannot be read: ${file.error}`} />;
+
+  // A file may hold two exports of one conversation.
+  const repeats = new Map<string, number>();
+  const names = file.recordings.map(({ id }) => {
+    repeats.set(id, (repeats.get(id) ?? 0) + 1);
+    return repeats.get(id) === 1 ? id : `${id} (${repeats.get(id)})`;
+  });
+  const name = conversation ?? (names[0] as string);
+  const recording = file.recordings[names.indexOf(name)];
+  const last = file.recordings.at(-1);
+  const picker = (names.length > 1 || !recording) && (
+    <Menu
+      label="Conversation"
+      choices={names}
+      value={name}
+      choose={(id) => viewing.navigate(opening(id))}
+    />
+  );
+  if (!recording)
+    return (
+      <Blank header={picker}>
+        {file.reading ? "Reading the log…" : "The file has no such conversation."}
+      </Blank>
+    );
+  return (
+    <Workbench
+      {...viewing}
+      key={name}
+      recording={recording}
+      picker={picker}
+      reading={file.reading && recording === last}
+      problem={last?.problem}
+      startAt={file.short || recording !== file.recordings[0] ? undefined : 1}
+    />
+  );
+}
+
+/** Nothing that was read stays on the page, or in its memory, once the log is locked. */
+function WhileUnlocked({
+  gate,
+  children,
+}: {
+  gate: Gate;
+  children(state: VaultState): ReactNode;
+}): ReactNode {
+  const { subscribe, state, isLocked } = gate.vault;
+  const vault = useSyncExternalStore(subscribe, state, state);
+  return isLocked() ? <Blank>The log is locked. Unlock it to inspect it.</Blank> : children(vault);
+}
+
+function LiveInspector(
+  props: { conversation: Conversation; vault: VaultState; picker?: ReactNode } & Viewing,
+): ReactNode {
+  const { conversation, ...rest } = props;
+  const log = useLiveLog(conversation);
+  if (!log?.recording)
+    return (
+      <Blank header={rest.picker} error={log?.error}>
+        Reading the log…
+      </Blank>
+    );
+  return <Workbench {...rest} key={conversation.id} recording={log.recording} />;
+}
+
+function GateInspector({ gate, ...rest }: { gate: Gate; vault: VaultState } & Viewing): ReactNode {
+  const [ids, setIds] = useState<string[]>();
+  const [opened, setOpened] = useState<Conversation>();
+  const [error, setError] = useState<string>();
+  const id = rest.view.conversation ?? opened?.id ?? ids?.[0];
+  const known = id !== undefined && ids?.includes(id);
+
+  const list = useCallback(() => {
+    gate.conversations().then(
+      (infos) => setIds(infos.map((info) => info.id)),
+      (cause) => setError(messageOf(cause)),
+    );
+  }, [gate]);
+  useEffect(list, [list]);
+  useEffect(() => {
+    if (!known) return;
+    let wanted = true;
+    setError(undefined);
+    gate.conversation(id).then(
+      (conversation) => wanted && setOpened(conversation),
+      (cause) => wanted && setError(messageOf(cause)),
+    );
+    return () => {
+      wanted = false;
+    };
+  }, [gate, id, known]);
+
+  const picker = (
+    <>
+      {id !== undefined && (
+        <Menu
+          label="Conversation"
+          choices={ids ?? []}
+          value={id}
+          onFocus={list}
+          choose={(chosen) => rest.navigate(opening(chosen))}
+        />
+      )}
+      <button type="button" onClick={list}>
+        Refresh list
+      </button>
+    </>
+  );
+  if (known && opened?.id === id && opened.gate === gate && !error)
+    return <LiveInspector {...rest} conversation={opened} picker={picker} />;
+  const missing =
+    id === undefined ? "There are no conversations yet." : "There is no such conversation.";
+  return (
+    <Blank header={picker} error={error}>
+      {ids && !known ? missing : "Reading the log…"}
+    </Blank>
+  );
+}
+
+/**
+ * Shows why the assistant did what it did. It only reads, and sends nothing anywhere. It fills its
+ * parent's height, and needs `toolgate/inspector/styles.css`.
+ */
+export function Inspector({
+  conversation,
+  gate,
+  log,
+  linked = false,
+  theme,
+  className,
+}: InspectorProps): ReactNode {
+  const [view, navigate] = useView(linked);
+  const viewing = { view, navigate, linked };
+  const live = conversation?.gate ?? gate;
+  return (
+    <div className={["tgi", className].filter(Boolean).join(" ")} data-theme={theme}>
+      {live ? (
+        <WhileUnlocked gate={live}>
+          {(vault) =>
+            conversation ? (
+              <LiveInspector {...viewing} conversation={conversation} vault={vault} />
+            ) : (
+              <GateInspector {...viewing} gate={live} vault={vault} />
+            )
+          }
+        </WhileUnlocked>
+      ) : typeof log === "string" ? (
+        <FileInspector {...viewing} text={log} />
+      ) : (
+        <Blank error="The inspector needs a conversation, a gate, or the text of a log." />
+      )}
+    </div>
+  );
+}
