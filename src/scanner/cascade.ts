@@ -12,10 +12,10 @@ const WINDOW = 64;
 /** A place this close to a window's edge gets a window of its own. */
 const MARGIN = 12;
 /** The filter's logit from which a place goes to the encoder. */
-const GATE = -1;
-const ENCODER_SHARE = 0.7;
+const GATE = -2;
+const ENCODER_SHARE = 0.85;
 /** Taken from every logit, so that the calibrated threshold falls at a score of 0.5. */
-const OFFSET = 1;
+const OFFSET = 0.5;
 /** Once a text is flagged, further windows only add spans. */
 const WINDOWS_AFTER_FLAG = 8;
 /** A span reaches out from a flagged token for as long as the logit stays this near the limit. */

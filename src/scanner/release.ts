@@ -2,5 +2,5 @@
 export const RELEASE = {
   file: "injection-detector.safetensors",
   bytes: 24_274_529,
-  sha256: "b1253af1be8b5f4e2cc291a819a5f0230e4fc169ed50f1b5a9ff9ec5da7a5214",
+  sha256: "968547d0c647f1e4684dbd8ab093bd703a9a54ac72a22d52bc44e325e4bbcc35",
 };
