@@ -24,11 +24,11 @@ export function isGzip(file: string): boolean {
   return /\.gz$/i.test(file);
 }
 
-async function* chunksOf(file: string): AsyncGenerator<string> {
+async function* chunksOf(file: string, fatal: boolean): AsyncGenerator<string> {
   const source = file === "-" ? process.stdin : createReadStream(file);
   // A fault in either stream reaches the loop below.
   const bytes = isGzip(file) ? pipeline(source, createGunzip(), () => {}) : source;
-  const decoder = new TextDecoder("utf-8", { fatal: true });
+  const decoder = new TextDecoder("utf-8", { fatal });
   for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
   yield decoder.decode();
 }
@@ -38,11 +38,14 @@ function append(text: string, more: string, line: number): string {
   throw new Error(`line ${line}: what starts here is over ${LIMITS.logFileSize} characters.`);
 }
 
-/** All the text of a file, of a `.gz` file, or of standard input for `-`. */
+/**
+ * All the text of a file, of a `.gz` file, or of standard input for `-`. A damaged byte is let
+ * through, so that a log's checksum can name its line and the part before it is kept.
+ */
 export async function readText(file: string): Promise<string> {
   let text = "";
   try {
-    for await (const chunk of chunksOf(file)) text = append(text, chunk, 1);
+    for await (const chunk of chunksOf(file, false)) text = append(text, chunk, 1);
   } catch (error) {
     throw fileError(file, error);
   }
@@ -66,7 +69,7 @@ export async function* readValues(file: string): AsyncGenerator<Located> {
   let line = 1;
   let oneEachLine = true;
   try {
-    for await (const chunk of chunksOf(file)) {
+    for await (const chunk of chunksOf(file, true)) {
       let start = 0;
       for (
         let end = chunk.indexOf("\n");

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual, parseArgs } from "node:util";
+import { messageOf } from "../../catalog/errors.ts";
 import { CAUTIOUS_RECORD, type ToolRecord } from "../../catalog/record.ts";
 import { trifectaTransmitters } from "../../catalog/trifecta-warning.ts";
 import { type McpAnnotations, recordFromAnnotations } from "../adapters/mcp/record.ts";
@@ -42,6 +43,9 @@ function listedTools(value: unknown): ListedTool[] | undefined {
 }
 
 function draftsOf(file: string, entry: Entry, trusted: boolean): Draft[] {
+  const { jsonrpc, error } = Object(entry.value);
+  if (jsonrpc && error)
+    throw fileError(file, `the server answered with an error: ${messageOf(error)}`, entry.line);
   const listed = listedTools(entry.value);
   if (listed) {
     return listed.map(({ name, annotations }, index) => {

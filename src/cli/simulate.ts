@@ -28,6 +28,8 @@ const FLAGS = {
   json: { type: "boolean" },
 } as const;
 
+const TRIES = 5;
+
 type Outcome = (Simulation & Pick<Recording, "id">) | Error;
 
 /** `allow` for all four, or a list such as `allow,outbound=ask`, in which the later part wins. */
@@ -66,7 +68,18 @@ async function* outcomesOf(files: string[], options: SimulationOptions): AsyncGe
   const most = options.scanner ? 1 : CONCURRENCY;
   for (const file of files) {
     try {
-      yield* inOrder(readEntries(file), most, (entry) => attempt(file, entry, options));
+      let [tried, sound] = [0, false];
+      for await (const outcome of inOrder(readEntries(file), most, (entry) =>
+        attempt(file, entry, options),
+      )) {
+        yield outcome;
+        sound ||= !(outcome instanceof Error);
+        if (++tried === TRIES && !sound)
+          throw fileError(
+            file,
+            `none of its first ${TRIES} values is a conversation, so the rest is not read.`,
+          );
+      }
     } catch (error) {
       yield error as Error;
     }
