@@ -5,7 +5,7 @@ import { anthropicEntries } from "./formats/anthropic.ts";
 import { chatCompletionsEntries } from "./formats/chat-completions.ts";
 import { type Entry, entriesAt, type Fields, partsOf } from "./formats/entries.ts";
 import { responsesEntries } from "./formats/responses.ts";
-import { isLateId, originalId } from "./late-id.ts";
+import { isLateId, originalId } from "./late.ts";
 
 export interface TranscriptCall {
   id: string;
@@ -69,7 +69,7 @@ export function readTranscript(messages: unknown[]): TranscriptStep[] {
           turn = [];
           steps.push({ kind: "turn", calls: turn });
         }
-        const { kind: _, ...call } = entry;
+        const { kind: _kind, form: _form, ...call } = entry;
         turn.push(call);
         const same = byId.get(call.id);
         if (same?.turn === turn) same.calls.push(call);

@@ -1,3 +1,4 @@
+import { isRefusal } from "../refusal.ts";
 import {
   callEntry,
   type Entry,
@@ -11,6 +12,17 @@ import {
   userEntry,
 } from "./entries.ts";
 
+/** The SDK's words for a call that it could not parse, and for any error that it hides. */
+const SDK_ERROR =
+  /^(?:AI_\w+: )?(?:Model tried to call unavailable tool|Invalid input for tool|Error repairing tool call|An error occurred\.$)/;
+
+function sdkResult(id: unknown, output: unknown, state: unknown, hosted: boolean): Entry {
+  const denied = String(state).endsWith("-denied");
+  const failed = denied || String(state).includes("error");
+  const fromSdk = denied || (failed && typeof output === "string" && SDK_ERROR.test(output));
+  return { ...resultEntry(id, output ?? null, failed || isRefusal(output), hosted), fromSdk };
+}
+
 function modelPartEntries(part: Part, role: unknown): Entry[] {
   const { type, toolCallId } = part;
   if (type === "tool-call") {
@@ -20,8 +32,7 @@ function modelPartEntries(part: Part, role: unknown): Entry[] {
   if (type !== "tool-result") return [];
   const output = fieldsOf(part.output, "a tool result's output");
   const value = output.type === "content" ? plainOutput(output.value) : output.value;
-  const failed = /^(?:error-|execution-denied)/.test(String(output.type));
-  return [resultEntry(toolCallId, value ?? output.reason ?? null, failed, role === "assistant")];
+  return [sdkResult(toolCallId, value ?? output.reason, output.type, role === "assistant")];
 }
 
 /** The AI SDK's `ModelMessage`. */
@@ -47,10 +58,8 @@ export function uiMessageEntries({ role, parts }: Fields): Entry[] {
     const hosted = part.providerExecuted === true;
     const name = type === "dynamic-tool" ? part.toolName : type.slice("tool-".length);
     entries.push(callEntry(toolCallId, name, parsedInput(part.input) ?? part.rawInput, hosted));
-    if (String(state).startsWith("output-")) {
-      const output = part.output ?? part.errorText ?? null;
-      results.push(resultEntry(toolCallId, output, state !== "output-available", hosted));
-    }
+    if (String(state).startsWith("output-") && !part.preliminary)
+      results.push(sdkResult(toolCallId, part.output ?? part.errorText, state, hosted));
   }
   return [...entries, ...results];
 }

@@ -16,7 +16,7 @@ function toolCall(value: unknown): CallEntry {
   const call = fieldsOf(value, "a tool call");
   if (call.type === "custom") {
     const { name, input } = fieldsOf(call.custom, "a tool call's custom field");
-    return callEntry(call.id, name, parsedInput(input));
+    return { ...callEntry(call.id, name, parsedInput(input)), form: "custom" };
   }
   const { name, arguments: args } = fieldsOf(call.function, "a tool call's function");
   return callEntry(call.id, name, args);

@@ -15,6 +15,8 @@ export interface CallEntry {
   /** A value, or its JSON text. */
   arguments: unknown;
   providerExecuted?: boolean;
+  /** Not a plain function call, so its result has another shape. */
+  form?: "custom" | "built-in";
 }
 
 export interface ResultEntry {
@@ -23,6 +25,8 @@ export interface ResultEntry {
   output: unknown;
   isError: boolean;
   providerExecuted?: boolean;
+  /** The SDK turned the call down by itself, and no tool wrote this. */
+  fromSdk?: boolean;
 }
 
 /** What a message holds that matters to the gate, whichever format it came in. */

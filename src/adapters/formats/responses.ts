@@ -26,7 +26,7 @@ function builtInCall(item: Fields, type: string): Entry[] {
   const args = action ?? operation ?? item.arguments ?? { actions, queries, code };
   const remote = (item.environment as Fields | undefined)?.type === "container_reference";
   if (RUN_BY_APP.includes(type) || item.execution === "client")
-    return [callEntry(item.call_id, name, args, remote)];
+    return [{ ...callEntry(item.call_id, name, args, remote), form: "built-in" }];
   return hosted(item, name, args, item.results ?? item.outputs);
 }
 
@@ -39,7 +39,7 @@ export function responsesEntries(item: Fields): Entry[] {
     case "function_call":
       return [callEntry(item.call_id, item.name, item.arguments)];
     case "custom_tool_call":
-      return [callEntry(item.call_id, item.name, parsedInput(item.input))];
+      return [{ ...callEntry(item.call_id, item.name, parsedInput(item.input)), form: "custom" }];
     case "mcp_call":
       return hosted(item, `${item.server_label}__${item.name}`, item.arguments, item.output);
   }

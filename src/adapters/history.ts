@@ -1,0 +1,81 @@
+import { digestOf } from "../../machines/json.ts";
+import { expect } from "../input.ts";
+import {
+  type CallEntry,
+  entriesAt,
+  type Format,
+  type ResultEntry,
+  type UserEntry,
+} from "./formats/entries.ts";
+import { isLateId } from "./late.ts";
+
+export interface Said extends UserEntry {
+  ordinal: number;
+  /** The id of the call before it, which tells equal texts apart in a history that is trimmed. */
+  after: string;
+}
+
+export interface Exchange {
+  call: CallEntry;
+  result?: ResultEntry;
+  /** The index of the message that holds the call. */
+  index: number;
+  /** How many messages of the person came before it. */
+  said: number;
+  turn: string;
+}
+
+/** A model's history, as far as it matters to the gate. */
+export interface History {
+  said: Said[];
+  exchanges: Exchange[];
+  /** The results whose calls are no longer in it. */
+  orphans: ResultEntry[];
+  /**
+   * The turn id for the calls that come next. The same history always gives the same id, so a batch
+   * that is sent again gets its stored results, while an id reused in a later step is a new call.
+   */
+  nextTurn: string;
+}
+
+export function readHistory(messages: readonly unknown[], format: Format): History {
+  expect(Array.isArray(messages), "The history must be a list of messages.");
+  const history: History = { said: [], exchanges: [], orphans: [], nextTurn: "0.0" };
+  const { said, exchanges, orphans } = history;
+  const unanswered = new Map<string, Exchange[]>();
+  let after = "";
+  let answered = 0;
+
+  for (let index = 0; index < messages.length; index++) {
+    for (const entry of entriesAt(messages, index, format)) {
+      if (entry.kind === "user") {
+        said.push({ ...entry, ordinal: said.length + 1, after });
+        answered = 0;
+      } else if (entry.kind === "call") {
+        const exchange = { call: entry, index, said: said.length, turn: history.nextTurn };
+        exchanges.push(exchange);
+        const same = unanswered.get(entry.id);
+        if (same?.[0]?.turn === exchange.turn) same.push(exchange);
+        else unanswered.set(entry.id, [exchange]);
+        if (!isLateId(entry.id)) after = entry.id;
+        continue;
+      } else {
+        const exchange = unanswered.get(entry.id)?.shift();
+        if (exchange) exchange.result = entry;
+        else orphans.push(entry);
+        if (!entry.providerExecuted) answered++;
+      }
+      history.nextTurn = `${said.length}.${answered}`;
+    }
+  }
+  return history;
+}
+
+/** Most formats give a message no id, so it gets one from its place and its text. */
+export function messageId({ ordinal, after, text }: Said, scope: string | undefined): string {
+  return `history.${ordinal}.${digestOf([scope, after, text])}`;
+}
+
+export function isMessageId(id: string | undefined): boolean {
+  return id?.startsWith("history.") ?? false;
+}

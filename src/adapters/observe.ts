@@ -1,0 +1,188 @@
+import { type CallResult, failure } from "../../catalog/codes.ts";
+import { GateError } from "../../catalog/errors.ts";
+import { LIMITS } from "../../catalog/limits.ts";
+import { CAUTIOUS_RECORD, parseRecord, type ToolRecord } from "../../catalog/record.ts";
+import { marksOf } from "../../catalog/taint.ts";
+import { MARKS, type Mark } from "../../catalog/vocabulary.ts";
+import { digestOf } from "../../machines/json.ts";
+import type { Conversation, ToolCall } from "../api.ts";
+import type { ResultEntry } from "./formats/entries.ts";
+import { type Exchange, type History, isMessageId, messageId, type Said } from "./history.ts";
+import { originalId } from "./late.ts";
+import { isBareRefusal } from "./refusal.ts";
+
+export interface HistoryOptions {
+  /** The records of tools that run outside this gate. Without one, a result brings both marks. */
+  records?: Readonly<Record<string, ToolRecord | undefined>>;
+  /**
+   * Pass false if user-role messages hold text that the person did not write, such as retrieved
+   * pages or a summary, and call `userMessage` and `addMarks` yourself.
+   */
+  userMessages?: boolean;
+}
+
+interface ObserveOptions extends HistoryOptions {
+  /** Tells one request's messages from another's, where the history holds only the latest. */
+  scope?: string;
+}
+
+/** What this process has already told a conversation, so that it does not say it again. */
+interface Told {
+  messages: Set<string>;
+  outside: Set<string>;
+  /** Two readers of one history take turns, so that the second finds it recorded. */
+  latest: Promise<unknown>;
+}
+
+const told = new WeakMap<Conversation, Told>();
+
+function toldTo(chat: Conversation): Told {
+  let known = told.get(chat);
+  if (!known) {
+    known = { messages: new Set(), outside: new Set(), latest: Promise.resolve() };
+    told.set(chat, known);
+  }
+  return known;
+}
+
+export function hasMarks(chat: Conversation, marks: readonly Mark[]): boolean {
+  return marks.every((mark) => chat.seen()[mark].length > 0);
+}
+
+export function declaredRecord(
+  records: HistoryOptions["records"],
+  name: string,
+): ToolRecord | undefined {
+  return records && Object.hasOwn(records, name) ? records[name] : undefined;
+}
+
+/** The person's messages that come after the last one in the log. */
+function unrecorded(chat: Conversation, said: Said[], scope: string | undefined): Said[] {
+  const last = chat.lastMessage();
+  if (!last) return said;
+  const newest = said.at(-1);
+  const ours = isMessageId(last.id);
+  const known = said.findLastIndex((message) =>
+    ours && message === newest
+      ? messageId(message, scope) === last.id
+      : digestOf(message.text) === last.digest,
+  );
+  return said.slice(known === -1 ? -1 : known + 1);
+}
+
+async function recordMessages(
+  chat: Conversation,
+  { said }: History,
+  scope: string | undefined,
+): Promise<Said[]> {
+  const newest = said.at(-1);
+  if (!newest) return [];
+  const { messages } = toldTo(chat);
+  const id = messageId(newest, scope);
+  // A run that a newer message overtook must not record its own message again.
+  if (messages.has(id)) return [];
+  const fresh = unrecorded(chat, said, scope);
+  await Promise.all(
+    fresh.map((message) =>
+      chat.userMessage(message.text, { id: message === newest ? id : messageId(message, scope) }),
+    ),
+  );
+  messages.add(id);
+  return fresh;
+}
+
+/** `text` is recorded only as untrusted: what the gate did not run vouches for nothing. */
+function addOutside(
+  chat: Conversation,
+  marks: readonly Mark[],
+  source: string,
+  text: string,
+): Promise<void> {
+  return chat.addMarks(marks, {
+    source: source.slice(0, LIMITS.nameSize),
+    ...(marks.includes("untrustedContent") && { text: text.slice(0, LIMITS.messageSize) }),
+  });
+}
+
+async function markAttachments(chat: Conversation, said: Said[], fresh: Said[]): Promise<void> {
+  const attached = (hasMarks(chat, MARKS) ? fresh : said).flatMap((each) => each.attachments);
+  if (attached.length > 0) await addOutside(chat, MARKS, "attachment", attached.join("\n"));
+}
+
+async function markOutsideCall(
+  chat: Conversation,
+  { call, result, turn }: Exchange,
+  declared: ToolRecord | undefined,
+  isRecent: boolean,
+): Promise<void> {
+  const { outside } = toldTo(chat);
+  const key = `${turn} ${call.name} ${call.id} ${result !== undefined}`;
+  if (outside.has(key)) return;
+  const marks = marksOf(declared ? parseRecord(call.name, declared) : CAUTIOUS_RECORD);
+  if (marks.length > 0 && (isRecent || !hasMarks(chat, marks))) {
+    const output = result?.output ?? "";
+    const text = typeof output === "string" ? output : JSON.stringify(output);
+    await addOutside(chat, marks, call.name, text);
+  }
+  outside.add(key);
+}
+
+function bringsContent(result: ResultEntry | undefined): result is ResultEntry {
+  return result !== undefined && !result.fromSdk && !isBareRefusal(result.output);
+}
+
+async function record(
+  chat: Conversation,
+  history: History,
+  { records, userMessages = true, scope }: ObserveOptions,
+): Promise<void> {
+  const fresh = userMessages ? await recordMessages(chat, history, scope) : [];
+  await markAttachments(chat, history.said, fresh);
+  const ids = history.orphans.filter(bringsContent).map(({ id }) => id);
+  for (const exchange of history.exchanges) {
+    const { call, result } = exchange;
+    const declared = declaredRecord(records, call.name);
+    if (call.providerExecuted || (result && declared && !chat.gate.tools.get(call.name)))
+      await markOutsideCall(chat, exchange, declared, exchange.said === history.said.length);
+    else if (bringsContent(result)) ids.push(originalId(call.id));
+  }
+  if (ids.length > 0) await chat.resume(ids);
+}
+
+/** Tells the gate all that the model has read: the person's words, attachments and results. */
+export function observe(
+  chat: Conversation,
+  history: History,
+  options: ObserveOptions,
+): Promise<void> {
+  const known = toldTo(chat);
+  const done = known.latest.then(() => record(chat, history, options));
+  known.latest = done.catch(() => {});
+  return done;
+}
+
+/** Whether the log is locked, closed or failing, as opposed to a fault in the app's input. */
+function isLogFault(error: unknown): error is GateError {
+  return error instanceof GateError && !error.code.startsWith("INVALID_");
+}
+
+/** Runs the calls once the history is in the log. If it cannot be stored, none of them runs. */
+export async function runObserved(
+  observed: Promise<void>,
+  calls: readonly ToolCall[],
+  run: () => Promise<CallResult[]>,
+): Promise<CallResult[]> {
+  try {
+    await observed;
+  } catch (error) {
+    if (!isLogFault(error)) throw error;
+    const code = error.code === "LOCKED" ? "TALOS_DB_KEY_LOCKED" : "TALOS_DB_WRITE_FAILED";
+    return calls.map(({ id }) => failure(id, code));
+  }
+  return calls.length > 0 ? run() : [];
+}
+
+/** Without the log the model may still talk. Its calls are then refused. */
+export function ignoreLogFault(error: unknown): void {
+  if (!isLogFault(error)) throw error;
+}
