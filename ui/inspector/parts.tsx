@@ -167,7 +167,7 @@ export function Menu<Value extends string>(props: {
       onFocus={onFocus}
     >
       {none && <option value={-1}>{none}</option>}
-      {choices.map(([each, text], index) => (
+      {choices.map(([, text], index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: the index is the option's value
         <option key={index} value={index}>
           {shown(text, 80)}

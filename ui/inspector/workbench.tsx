@@ -1,7 +1,7 @@
 import { type KeyboardEvent, type ReactNode, useMemo, useState } from "react";
 import type { GateError } from "../../catalog/errors.ts";
 import type { VaultState } from "../../machines/vault-machine.ts";
-import type { Changes } from "./model/changes.ts";
+import type { SettingsChanges } from "../../src/testing/changes.ts";
 import { filterRows } from "./model/filters.ts";
 import type { Recording } from "./model/recording.ts";
 import { positionAfterKey } from "./model/stepping.ts";
@@ -70,7 +70,7 @@ export function Workbench(props: WorkbenchProps): ReactNode {
     () => filterRows(recording.rows, { tool, code, rule }),
     [recording, length, tool, code, rule],
   );
-  const [changes, setChanges] = useState<Changes>();
+  const [changes, setChanges] = useState<SettingsChanges>();
   const differences = useAudit(recording, !reading);
   const supposed = useAudit(recording, !reading && changes !== undefined, changes);
   const faults = (differences?.length ?? 0) + (recording.problem ? 1 : 0);

@@ -46,7 +46,11 @@ export const tools = {
 
 export function nextCard(chat: Conversation) {
   return new Promise<any>((resolve) => {
-    const check = () => chat.cards()[0] && (unsubscribe(), resolve(chat.cards()[0]));
+    const check = () => {
+      if (!chat.cards()[0]) return;
+      unsubscribe();
+      resolve(chat.cards()[0]);
+    };
     const unsubscribe = chat.subscribe(check);
     check();
   });

@@ -23,11 +23,6 @@ export function initialOf(state: AnyStateNode): AnyStateNode | undefined {
   return state.type === "compound" ? state.initial.target[0] : undefined;
 }
 
-/** The state and those around it, innermost first, without the machine's root. */
-export function lineageOf(state: AnyStateNode): AnyStateNode[] {
-  return state.parent ? [state, ...lineageOf(state.parent)] : [];
-}
-
 /** The transitions that change state, in the order of the definition. */
 export function stepsOf(machine: AnyStateMachine): Step[] {
   return descendantsOf(machine.root).flatMap((source) =>

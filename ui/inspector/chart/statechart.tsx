@@ -1,17 +1,16 @@
 import { type KeyboardEvent, type ReactNode, useId } from "react";
 import type { AnyStateMachine } from "xstate";
-import { childrenOf, initialOf, type Step } from "./chart.ts";
-import { roundedPath, textWidth } from "./geometry.ts";
+import { initialOf, type Step } from "./chart.ts";
 import {
-  ARROW_LENGTH,
   type Arrow,
-  type ChartLayout,
-  type Fan,
-  GUTTER,
+  type Drawing,
+  INITIAL_MARK,
+  isLeaf,
   LINE_HEIGHT,
-  layOut,
   type PlacedState,
-} from "./layout.ts";
+} from "./drawing.ts";
+import { roundedPath } from "./geometry.ts";
+import { layOut } from "./layout.ts";
 import type { Standing, Trace } from "./trace.ts";
 import { useCamera } from "./use-camera.ts";
 
@@ -19,11 +18,11 @@ const STANDINGS = ["current", "passed", "ahead"] as const;
 const PAN_STEP = 60;
 const ZOOM_STEP = 1.25;
 
-const layouts = new WeakMap<AnyStateMachine, ChartLayout>();
+const layouts = new WeakMap<AnyStateMachine, Drawing>();
 
-function layoutOf(machine: AnyStateMachine): ChartLayout {
+function layoutOf(machine: AnyStateMachine): Drawing {
   if (!layouts.has(machine)) layouts.set(machine, layOut(machine));
-  return layouts.get(machine) as ChartLayout;
+  return layouts.get(machine) as Drawing;
 }
 
 function standingOf(steps: readonly Step[], trace: Trace): Standing | undefined {
@@ -36,10 +35,8 @@ interface Part {
   head(standing?: Standing): string;
 }
 
-function State({ state, trace, head, ...box }: PlacedState & Part): ReactNode {
+function State({ state, tag, trace, head, ...box }: PlacedState & Part): ReactNode {
   const { x, y, width, height } = box;
-  const nests = childrenOf(state).length > 0;
-  const middle = y + (nests ? 18 : height / 2);
   const radius = state.type === "final" ? height / 2 : 6;
   return (
     <g
@@ -49,36 +46,26 @@ function State({ state, trace, head, ...box }: PlacedState & Part): ReactNode {
       data-standing={trace.get(state)}
     >
       <title>{[state.path.join("."), state.description].filter(Boolean).join(": ")}</title>
-      <rect {...box} rx={nests ? 10 : radius} />
-      {nests && (
-        <rect
-          className="tgi-tab"
-          x={x + 8}
-          y={y - 8}
-          width={textWidth(state.key) + 12}
-          height={16}
-          rx={4}
-        />
-      )}
-      <text x={nests ? x + 14 : x + width / 2} y={nests ? y : middle}>
+      <rect {...box} rx={tag ? 10 : radius} />
+      {tag && <rect className="tgi-tag" {...tag} rx={4} />}
+      <text x={tag ? tag.x + tag.width / 2 : x + width / 2} y={tag ? y : y + height / 2}>
         {state.key}
       </text>
       {state.parent && initialOf(state.parent) === state && (
         <g className="tgi-initial">
-          <circle cx={x - GUTTER + 3} cy={middle} r={3} />
-          <path d={`M${x - GUTTER + 3} ${middle}H${x}`} markerEnd={head()} />
+          <circle cx={x - INITIAL_MARK + 3} cy={y - 2} r={3} />
+          <path d={`M${x - INITIAL_MARK + 3} ${y - 2}L${x} ${y + 5}`} markerEnd={head()} />
         </g>
       )}
     </g>
   );
 }
 
-function Label({ steps, label, trace }: Arrow & Pick<Part, "trace">): ReactNode {
-  if (!label) return null;
+function Label({ lines, label, trace }: Arrow & Pick<Part, "trace">): ReactNode {
   return (
     <g className="tgi-label">
       <rect {...label} rx={4} />
-      {steps.map((step, line) => (
+      {lines.map((step, line) => (
         <text
           key={`${step.event} ${step.guard}`}
           x={label.x + label.width / 2}
@@ -95,29 +82,6 @@ function Label({ steps, label, trace }: Arrow & Pick<Part, "trace">): ReactNode 
   );
 }
 
-function FanOfGuards({ event, rows, trace, head, ...box }: Fan & Part): ReactNode {
-  const steps = rows.map(({ step }) => step);
-  return (
-    <g className="tgi-fan">
-      <rect {...box} rx={10} />
-      <text x={box.x + 10} y={box.y + 14} data-standing={standingOf(steps, trace)}>
-        {event}
-      </text>
-      {rows.map(({ step: { guard: name, definition }, guard }) => (
-        <g key={name} data-standing={trace.get(definition)}>
-          <text className="tgi-guard" x={guard.x} y={guard.y} textAnchor="end">{`[${name}]`}</text>
-          <path
-            className="tgi-arrow"
-            d={`M${guard.x + 6} ${guard.y}h${ARROW_LENGTH + 2}`}
-            data-standing={trace.get(definition)}
-            markerEnd={head(trace.get(definition))}
-          />
-        </g>
-      ))}
-    </g>
-  );
-}
-
 /** A machine's definition as a chart, with the trace marked on it. */
 export function Statechart({
   machine,
@@ -128,7 +92,7 @@ export function Statechart({
 }): ReactNode {
   const chart = layoutOf(machine);
   const current = chart.states.filter(
-    ({ state }) => childrenOf(state).length === 0 && trace.get(state) === "current",
+    ({ state }) => isLeaf(state) && trace.get(state) === "current",
   );
   const camera = useCamera(chart, current[0]);
   const id = useId();
@@ -146,8 +110,12 @@ export function Statechart({
   };
   const states = (nests: boolean): ReactNode =>
     chart.states
-      .filter(({ state }) => childrenOf(state).length > 0 === nests)
+      .filter(({ state }) => isLeaf(state) !== nests)
       .map((placed) => <State key={placed.state.id} {...placed} {...part} />);
+  // Arrows share trunks, so those of the path are drawn last.
+  const layerOf = ({ steps }: Arrow): number =>
+    STANDINGS.toReversed().indexOf(standingOf(steps, trace) as Standing);
+  const arrows = chart.arrows.toSorted((a, b) => layerOf(a) - layerOf(b));
   const names = current.map(({ state }) => state.path.join(".")).join(", ");
 
   return (
@@ -177,12 +145,9 @@ export function Statechart({
         </defs>
         <g transform={camera.transform}>
           {states(true)}
-          {chart.fans.map((fan) => (
-            <FanOfGuards key={fan.y} {...fan} {...part} />
-          ))}
-          {chart.arrows.map(({ steps, points }) => (
+          {arrows.map(({ steps, points }) => (
             <path
-              key={`${steps[0]?.source.id} ${steps[0]?.target.id}`}
+              key={`${steps[0].source.id} ${steps[0].target.id}`}
               className="tgi-arrow"
               d={roundedPath(points)}
               data-standing={standingOf(steps, trace)}
@@ -191,7 +156,7 @@ export function Statechart({
           ))}
           {chart.arrows.map((arrow) => (
             <Label
-              key={`${arrow.steps[0]?.source.id} ${arrow.steps[0]?.target.id}`}
+              key={`${arrow.steps[0].source.id} ${arrow.steps[0].target.id}`}
               {...arrow}
               trace={trace}
             />

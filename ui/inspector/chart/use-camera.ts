@@ -1,6 +1,6 @@
 import { type PointerEvent, type RefObject, useEffect, useRef, useState } from "react";
 import { useSize } from "../use-size.ts";
-import { type Box, clamp, type Point } from "./geometry.ts";
+import { type Box, clamp, type Point, type Size } from "./geometry.ts";
 
 /** Below this a chart is not shrunk to fit: it follows the current state instead. */
 const READABLE = 0.7;
@@ -18,8 +18,6 @@ export interface Camera {
   zoom(factor: number): void;
   fit(): void;
 }
-
-type Size = Pick<Box, "width" | "height">;
 
 function framing(frame: Size, chart: Size, least: number, focus?: Box): Shot {
   const fitted = Math.min(frame.width / chart.width, frame.height / chart.height);

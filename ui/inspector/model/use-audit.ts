@@ -1,7 +1,7 @@
 import { useEffect, useState } from "react";
 import { Auditor, type Difference } from "../../../machines/audit.ts";
 import type { LogEvent } from "../../../machines/events.ts";
-import { type Changes, supposing } from "./changes.ts";
+import { type SettingsChanges, withChanges } from "../../../src/testing/changes.ts";
 import { inSlices } from "./in-slices.ts";
 import type { Recording } from "./recording.ts";
 
@@ -16,13 +16,15 @@ function* feed(auditor: Auditor, events: readonly LogEvent[]): Generator<unknown
 export function useAudit(
   recording: Recording,
   enabled: boolean,
-  changes?: Changes,
+  changes?: SettingsChanges,
 ): Difference[] | undefined {
-  const [result, setResult] = useState<{ changes?: Changes; differences: Difference[] }>();
+  const [result, setResult] = useState<{ changes?: SettingsChanges; differences: Difference[] }>();
   useEffect(() => {
     if (!enabled) return;
     const stop = new AbortController();
-    const auditor: Auditor = new Auditor(changes && supposing(changes, () => auditor.state));
+    const auditor = new Auditor(
+      changes && { settings: (recorded, call) => withChanges(recorded, changes, call) },
+    );
     void inSlices(feed(auditor, recording.events), stop.signal).then(
       (done) => done && setResult({ changes, differences: auditor.differences }),
     );

@@ -77,7 +77,11 @@ function LaneCells({
             key={at}
             x={at}
             y={9}
-            width={Math.max((steps[index + 1]?.position ?? end) - at, (span.to - span.from) / 60)}
+            width={
+              index + 1 < steps.length
+                ? (steps[index + 1]?.position as number) - at
+                : Math.max(end - at, (span.to - span.from) / 50)
+            }
             height={10}
             data-tone={toneOf(state)}
             data-at={at}

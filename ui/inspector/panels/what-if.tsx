@@ -1,7 +1,13 @@
 import { type ReactNode, useMemo } from "react";
-import { MODES, POWER_ANSWERS, POWERS, PROTECTIONS } from "../../../catalog/vocabulary.ts";
+import {
+  MODES,
+  type Mode,
+  POWER_ANSWERS,
+  POWERS,
+  PROTECTIONS,
+} from "../../../catalog/vocabulary.ts";
 import type { Difference } from "../../../machines/audit.ts";
-import type { Changes } from "../model/changes.ts";
+import type { SettingsChanges } from "../../../src/testing/changes.ts";
 import { choicesOf } from "../model/filters.ts";
 import { counted, shown } from "../model/words.ts";
 import { Facts, Menu, Notice, type PanelProps, Quiet, Section } from "../parts.tsx";
@@ -11,19 +17,9 @@ const RECORDED = "as recorded";
 const NO_MODE = "follow powers";
 
 interface WhatIfProps extends PanelProps {
-  changes: Changes | undefined;
-  change(changes: Changes | undefined): void;
+  changes: SettingsChanges | undefined;
+  change(changes: SettingsChanges | undefined): void;
   differences: Difference[] | undefined;
-}
-
-/** A copy with the entry set, or without it for undefined. */
-function withEntry<Value>(
-  entries: object | undefined,
-  key: string,
-  value: Value | undefined,
-): Record<string, Value> {
-  const others = Object.entries(entries ?? {}).filter(([name]) => name !== key);
-  return Object.fromEntries(value === undefined ? others : [...others, [key, value]]);
 }
 
 function Form({ recording, position, changes = {}, change }: WhatIfProps): ReactNode {
@@ -33,15 +29,13 @@ function Form({ recording, position, changes = {}, change }: WhatIfProps): React
     () => (size ? choicesOf(recording.lanes.values(), "tool").map(([tool]) => tool) : []),
     [recording, size],
   );
-  const modes = Object.entries(changes.modes ?? {});
-  const setMode = (tool: string, mode: (typeof MODES)[number] | typeof NO_MODE | undefined): void =>
-    change({
-      ...changes,
-      modes:
-        mode && Object.hasOwn(changes.modes ?? {}, tool)
-          ? { ...changes.modes, [tool]: mode === NO_MODE ? null : mode }
-          : withEntry(changes.modes, tool, mode === NO_MODE ? null : mode),
-    });
+  const modes = Object.entries(changes.tools ?? {});
+  const setMode = (tool: string, mode: Mode | typeof NO_MODE | undefined): void => {
+    const next = new Map(modes);
+    if (mode) next.set(tool, mode === NO_MODE ? null : mode);
+    else next.delete(tool);
+    change({ ...changes, tools: Object.fromEntries(next) });
+  };
   return (
     <Facts
       facts={[
@@ -65,7 +59,7 @@ function Form({ recording, position, changes = {}, change }: WhatIfProps): React
             choices={POWER_ANSWERS}
             value={changes.powers?.[power]}
             choose={(answer) =>
-              change({ ...changes, powers: withEntry(changes.powers, power, answer) })
+              change({ ...changes, powers: { ...changes.powers, [power]: answer } })
             }
           />,
         ]),
