@@ -6,14 +6,18 @@ export const HISTORY_ID = "history";
 
 const nameOf = (calls: number): string => `history of ${calls}`;
 
-/** Plays this many calls through the gate into a database of their own, unless that exists. */
+/**
+ * Plays at least this many calls through the gate into a database of their own, unless that
+ * exists. It ends late between two snapshots, where opening has the most rows to read.
+ */
 export async function buildHistory(calls: number): Promise<void> {
   const name = nameOf(calls);
   if ((await indexedDB.databases()).some((database) => database.name === name)) return;
-  const { store, flush } = batching(indexedDbStore({ name }));
+  const { store, flush, untilSnapshot } = batching(indexedDbStore({ name }));
   const gate = await openGate(store);
   const player = await Player.start(gate, HISTORY_ID);
   for (let made = 0; made < calls; made += CALLS_PER_EXCHANGE) await player.exchange();
+  while (untilSnapshot() > 0.25) await player.exchange();
   await flush();
   await gate.close();
 }

@@ -15,6 +15,7 @@ import { rawCommits } from "./raw-commits.ts";
 import { openGate, Player, READER } from "./workload.ts";
 
 type Samples<Name extends string> = Promise<Record<Name, number[]>>;
+type Opening = "created" | "opened" | "heap" | "read" | "send" | "pause" | "heapInUse";
 
 async function using<Result>(
   opening: Promise<Gate>,
@@ -99,9 +100,7 @@ function concurrent(calls: number): Promise<Record<"turn" | "runs" | "conversati
 }
 
 /** Meant for a page that has just loaded. The heap is what the conversation adds to its gate. */
-async function open(
-  calls: number,
-): Promise<Record<"gate" | "open" | "heap" | "firstCall" | "pause" | "heapInUse", number>> {
+async function open(calls: number): Promise<Record<Opening, number>> {
   const start = performance.now();
   return using(gateWithHistory(calls), async (gate) => {
     const created = performance.now() - start;
@@ -110,13 +109,14 @@ async function open(
       timed(() => gate.conversation(HISTORY_ID)),
     );
     const heap = (await probes.heapUsed()) - before;
-    // A new number, since the same call again would be answered from the log.
     const player = new Player(await gate.conversation(HISTORY_ID), Date.now() % 1e9);
-    const [firstCall, pause] = await profiled(`first-call-${calls}`, () =>
-      withLongestPause(() => player.read()),
+    await player.message();
+    const read = await profiled(`first-read-${calls}`, () => player.read());
+    const [send, pause] = await profiled(`first-send-${calls}`, () =>
+      withLongestPause(() => player.send()),
     );
     const heapInUse = (await probes.heapUsed()) - before;
-    return { gate: created, open: opened, heap, firstCall, pause, heapInUse };
+    return { created, opened, heap, read, send, pause, heapInUse };
   });
 }
 

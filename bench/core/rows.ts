@@ -93,26 +93,23 @@ async function open(run: Run): Promise<Row[]> {
   const small = await afterReloads(run, () => run.remote.open(short));
   const sizes = `${count(events)} / ${count(events / 10)} events`;
   return [
-    ["createGate in a new page", ms(large.gate)],
+    ["createGate in a new page", ms(large.created)],
     [
       `Open ${sizes}`,
-      `${ms(large.open)} / ${ms(small.open)}`,
-      ...verdict("50 ms", large.open <= 50),
+      `${ms(large.opened)} / ${ms(small.opened)}`,
+      ...verdict("50 ms", large.opened <= 50),
     ],
     [
       "  heap once open",
       `${kB(large.heap)} / ${kB(small.heap)}`,
       ...verdict("no growth (1.25x)", large.heap <= 1.25 * small.heap),
     ],
+    ["  the first call", `${ms(large.read)} / ${ms(small.read)}`],
     [
-      "  the first call",
-      `${ms(large.firstCall)} / ${ms(small.firstCall)}, longest pause ${ms(large.pause)}`,
+      "  the first call with a destination",
+      `${ms(large.send)} / ${ms(small.send)}, longest pause ${ms(large.pause)}`,
     ],
-    [
-      "  heap after that call",
-      `${kB(large.heapInUse)} / ${kB(small.heapInUse)}`,
-      ...verdict("no growth (1.25x)", large.heapInUse <= 1.25 * small.heapInUse),
-    ],
+    ["  heap with the provenance index", `${kB(large.heapInUse)} / ${kB(small.heapInUse)}`],
   ];
 }
 

@@ -2,6 +2,7 @@ import { aiSdk } from "./contenders/ai-sdk.ts";
 import { langGraph } from "./contenders/langgraph.ts";
 import { openAiAgents } from "./contenders/openai-agents.ts";
 import { toolgate } from "./contenders/toolgate.ts";
+import { toolgateInAiSdk } from "./contenders/toolgate-ai-sdk.ts";
 import type { OpenChat } from "./script.ts";
 
 export interface Contender {
@@ -14,6 +15,7 @@ export interface Contender {
 
 export const CONTENDERS: Record<string, Contender> = {
   toolgate: { open: toolgate, kind: "ours", hasModel: false },
+  "toolgate in the AI SDK": { open: toolgateInAiSdk, kind: "ours" },
   "AI SDK, whole chat saved": { open: aiSdk("whole"), kind: "peer" },
   "AI SDK, appended": { open: aiSdk("append"), kind: "peer" },
   "AI SDK, appended, answer not stored": {

@@ -120,7 +120,7 @@ async function compare(bench: BenchPage<Benchmarks>): Promise<void> {
 
 async function compareBundles(): Promise<void> {
   const rows: string[][] = [];
-  for (const name of ["toolgate", "ai-sdk", "openai-agents", "langgraph"]) {
+  for (const name of ["toolgate", "toolgate-ai-sdk", "ai-sdk", "openai-agents", "langgraph"]) {
     const file = fileURLToPath(new URL(`contenders/${name}.ts`, import.meta.url));
     const chunks = await bundle(`export * from ${JSON.stringify(file)};`, { vite: ONE_COPY });
     rows.push([name, kB(total(chunks, "minified")), kB(total(chunks, "gzipped"))]);

@@ -30,7 +30,7 @@ export async function timed(work: () => unknown): Promise<number> {
 }
 
 /**
- * Takes one sample of each contender per round, so that noise hits all alike. The order rotates,
+ * Takes one sample of each contender per round, so that noise hits all alike. The order is random,
  * since work that one leaves behind falls on the next. A fifth more rounds warm up the JIT first.
  */
 export async function interleaved<Name extends string>(
@@ -40,8 +40,8 @@ export async function interleaved<Name extends string>(
   const names = Object.keys(contenders) as Name[];
   const samples = Object.fromEntries(names.map((name) => [name, [] as number[]]));
   for (let round = -Math.ceil(rounds / 5); round < rounds; round++) {
-    const first = Math.abs(round) % names.length;
-    for (const name of [...names.slice(first), ...names.slice(0, first)]) {
+    for (const left = [...names]; left.length > 0; ) {
+      const name = left.splice(Math.floor(Math.random() * left.length), 1)[0] as Name;
       const sample = await contenders[name]();
       if (round >= 0) samples[name]?.push(sample);
     }

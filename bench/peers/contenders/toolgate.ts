@@ -43,6 +43,14 @@ export function cardShown(chat: Conversation): Promise<void> {
   });
 }
 
+export function waitingIn(chat: Conversation): string | undefined {
+  return chat.cards()[0]?.calls[0]?.name;
+}
+
+export function allow(chat: Conversation): Promise<unknown> {
+  return chat.answer(chat.cards()[0]?.id as string, "allow");
+}
+
 function flow(chat: Conversation): Chat {
   let running: Promise<unknown> | undefined;
   return {
@@ -52,9 +60,9 @@ function flow(chat: Conversation): Chat {
       running = chat.run([callFor(message)]);
       await cardShown(chat);
     },
-    waiting: () => chat.cards()[0]?.calls[0]?.name,
+    waiting: () => waitingIn(chat),
     async approve() {
-      await chat.answer(chat.cards()[0]?.id as string, "allow");
+      await allow(chat);
       await (running ?? chat.takeLateResults());
     },
     close: () => chat.gate.close(),
