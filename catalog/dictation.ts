@@ -1,60 +1,55 @@
 import type { Json } from "./vocabulary.ts";
 
-/** A sentence of the person's that quotes values, such as `Rename the project to "Atlas"`. */
+/** An order of the person's that quotes its one value, such as `Rename my project to "Atlas"`. */
 export interface Dictation {
-  /** The words before the first quote. */
+  /** The words of the order that carry meaning. */
   words: string[];
-  quoted: string[];
+  value: string;
 }
 
-const QUOTED = /(?<![\p{L}\d])(?:'([^']+)'|"([^"]+)"|“([^”]+)”|‘([^’]+)’|`([^`]+)`)(?![\p{L}\d])/gu;
-const NEGATION =
-  /\b(?:no|not|never|cannot|dont|without|except|unless|avoid|stop|instead)\b|n['’]t\b/i;
-const LONGEST_SENTENCE = 500;
-const MOST_SENTENCES = 20;
+/** A whole sentence: at most a condition, then plain words, then one quoted value. */
+const ORDER =
+  /^(?:(?:[^,]*, )?if (?!i\b|we\b)[^,]*, )?([a-z_ ]+) (?:'([^']+)'|"([^"]+)"|“([^”]+)”|‘([^’]+)’|`([^`]+)`)[.!]?$/i;
+const FILLER = /^(?:please|now|then|also|make|be|sure|to|the|an?|my|our|called|named)$/;
+/** With one of these anywhere, the message may refuse, postpone or merely report its order. */
+const DOUBT =
+  /\b(?:no|not|never|cannot|dont|without|except|unless|avoid|stop|cancel|instead|wait|later|until|before|first|ask\w*|confirm\w*|sa(?:ys?|id)|tells?|told|wrote|writes|reads)\b|n['’]t\b|[?>]|:\s*\n/i;
+const USUAL_FIELD = /^(?:new|id|name|title|path|text|value)$/;
+/** A longer message holds pasted text, which is not the person's order. */
+const LONGEST_MESSAGE = 500;
 
-function plainWords(text: string): string[] {
-  return (
-    text
-      .replace(/([a-z])([A-Z])/g, "$1 $2")
-      .toLowerCase()
-      .match(/\p{L}+/gu) ?? []
-  );
+function wordsOf(text: string): string[] {
+  return text
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .toLowerCase()
+    .split(/[\s_.-]+/)
+    .filter((word) => word && !FILLER.test(word));
 }
 
-/** The sentences of a message that could spell out a call. Questions and negations cannot. */
+/** The sentences of a message that could spell out a call. */
 export function dictationsIn(message: string): Dictation[] {
-  const dictations: Dictation[] = [];
-  for (const sentence of message.split(/(?<=[.!?])\s+|\n/)) {
-    if (sentence.length > LONGEST_SENTENCE || sentence.endsWith("?") || NEGATION.test(sentence))
-      continue;
-    const quotes = [...sentence.matchAll(QUOTED)];
-    if (!quotes[0]) continue;
-    const words = plainWords(sentence.slice(0, quotes[0].index));
-    if (
-      dictations.push({ words, quoted: quotes.map(([quote]) => quote.slice(1, -1)) }) >=
-      MOST_SENTENCES
-    )
-      break;
-  }
-  return dictations;
+  if (message.length > LONGEST_MESSAGE || DOUBT.test(message)) return [];
+  return message.split(/(?<=[.!])\s/).flatMap((sentence) => {
+    const [, order, ...quoted] = ORDER.exec(sentence.trim()) ?? [];
+    return order ? { words: wordsOf(order), value: quoted.join("") } : [];
+  });
 }
 
 /**
- * Whether the person spelled out this very call: one sentence names the tool, then quotes one
- * value, and that value is the call's only argument. Untrusted text then chose nothing about it.
+ * Whether the person spelled out this very call: an order holds the words of the tool's name and
+ * no others, and quotes the call's only argument. Untrusted text then chose nothing about it.
  */
 export function isDictated(tool: string, args: Json, dictations: readonly Dictation[]): boolean {
-  if (dictations.length === 0) return false;
-  const name = plainWords(tool);
-  const values = Object.values(Object(args)).filter((value) => value !== null);
-  return dictations.some(
-    ({ words, quoted }) =>
+  return dictations.some(({ words, value }) => {
+    const name = wordsOf(tool);
+    // With two values, or a field that the order does not name, it could choose what goes where.
+    const [given, another] = Object.entries(Object(args)).filter(([, each]) => each !== null);
+    return (
       name.length > 1 &&
-      name.every((word) => words.includes(word)) &&
-      // With two values, untrusted text could still choose which goes where.
-      quoted.length === 1 &&
-      values.length === 1 &&
-      values[0] === quoted[0],
-  );
+      name.toSorted().join() === words.toSorted().join() &&
+      given?.[1] === value &&
+      !another &&
+      wordsOf(given[0]).every((word) => name.includes(word) || USUAL_FIELD.test(word))
+    );
+  });
 }

@@ -29,11 +29,21 @@ const PART_WORDS = {
   source: "server or description",
 };
 
-function list(items: readonly string[]): string {
+const MOST_LISTED = 6;
+
+function list(items: readonly string[], last = "and"): string {
   const unique = [...new Set(items)];
+  if (unique.length > MOST_LISTED) unique.push(`${unique.splice(MOST_LISTED - 1).length} more`);
   return unique.length < 2
     ? unique.join("")
-    : `${unique.slice(0, -1).join(", ")} and ${unique.at(-1)}`;
+    : `${unique.slice(0, -1).join(", ")} ${last} ${unique.at(-1)}`;
+}
+
+function powerWords(powers: readonly Power[]): string {
+  return list(
+    powers.map((power) => POWER_WORDS[power]),
+    "or",
+  );
 }
 
 function names(sources: readonly Source[]): string {
@@ -43,7 +53,7 @@ function names(sources: readonly Source[]): string {
 function wordsFor(reason: Reason): string {
   const afterUntrusted =
     "untrustedContent" in reason
-      ? `Untrusted content has come in (${names(reason.untrustedContent)})`
+      ? `This conversation has seen untrusted content (${names(reason.untrustedContent)})`
       : "";
   switch (reason.rule) {
     case "unknown-tool":
@@ -53,13 +63,13 @@ function wordsFor(reason: Reason): string {
     case "invalid-arguments":
       return "The arguments do not match the tool's parameters.";
     case "power-denied":
-      return `Your settings never allow tools to ${list(reason.powers.map((power) => POWER_WORDS[power]))}.`;
+      return `Your settings never allow tools to ${powerWords(reason.powers)}.`;
     case "declined":
-      return "You declined the same call since your last message.";
+      return "You have already declined this call since your last message.";
     case "premise-absent":
       return "What the tool acts on is not there.";
     case "premise-unknown":
-      return "The tool must be sure of its target, which could not be checked.";
+      return "This tool must be sure of what it acts on, and that could not be checked.";
     case "tool-changed":
       return "The tool changed after its card appeared.";
     case "earlier-step-failed":
@@ -67,43 +77,43 @@ function wordsFor(reason: Reason): string {
     case "already-pending":
       return "The same call is already on the pending list.";
     case "unattended":
-      return "It needs an answer, and no one is there to ask.";
+      return "This call needs an answer, and no one is there to ask.";
     case "busy":
-      return "It needs an answer while another card is waiting.";
+      return "This call needs an answer, and another card is already waiting.";
     case "power-asks":
-      return `Your settings ask before tools ${list(reason.powers.map((power) => POWER_WORDS[power]))}.`;
+      return `Your settings say to ask before tools ${powerWords(reason.powers)}.`;
     case "mode-ask":
       return "This tool is set to ask.";
     case "default-mode":
       return "This tool asks until you change its mode.";
     case "grant-lapsed":
-      return `You always allowed this tool, but its ${list(reason.changed.map((part) => PART_WORDS[part]))} changed since.`;
+      return `You chose “Always allow”, but since then this tool's ${list(reason.changed.map((part) => PART_WORDS[part]))} changed.`;
     case "always-asks":
       return "This tool asks every time.";
     case "damaged-log":
       return "Part of this conversation's log is unreadable, so this call may have run before.";
     case "trifecta":
-      return `${afterUntrusted}, so has private data (${names(reason.privateData)}), and this tool can send it out.`;
+      return `${afterUntrusted} and private data (${names(reason.privateData)}), and this tool can send data out.`;
     case "own-read":
       return `${afterUntrusted}, and this tool both reads private data and sends data out.`;
     case "heavy-write":
-      return `${afterUntrusted}, and this tool makes a serious or lasting change.`;
+      return `${afterUntrusted}, and this tool makes a change that is serious or cannot be undone.`;
     case "unnamed-destination":
       return reason.destinations.length === 0
         ? `${afterUntrusted}, and this call does not name where its data goes.`
-        : `${afterUntrusted}, and you never wrote ${list(reason.destinations.map(({ value }) => value))}.`;
+        : `${afterUntrusted}, and this call goes to ${list(reason.destinations.map(({ value }) => `“${value}”`))}, which you never wrote.`;
     case "injection":
       return "unavailable" in reason.scan
         ? `The injection check of the ${reason.in} could not run: ${reason.scan.unavailable}.`
         : `Text in the ${reason.in} looks like a prompt injection (score ${reason.scan.score.toFixed(2)}).`;
     case "powers-allowed":
-      return "Your settings allow every power that it needs.";
+      return "Your settings allow everything that this tool needs.";
     case "grant":
       return "You always allow this tool.";
     case "grant-holds":
-      return "For this tool, that holds even after untrusted content.";
+      return "For this tool, “Always allow” holds even after untrusted content.";
     case "known-destinations":
-      return "Every destination and address in it came from you or from a trusted result.";
+      return "Every destination and address in this call came from you or from a trusted result.";
     case "dictated":
       return "Your message spells out this very call, and it can be undone.";
     case "plan":
@@ -125,6 +135,9 @@ export function explain(
     sources: [
       ...("privateData" in reason ? reason.privateData : []),
       ...("untrustedContent" in reason ? reason.untrustedContent : []),
+      ...("destinations" in reason
+        ? reason.destinations.slice(0, MOST_LISTED).flatMap(({ source }) => source ?? [])
+        : []),
     ].filter(
       (source, index, all) =>
         all.findIndex(({ id, call }) => id === source.id && call === source.call) === index,
@@ -138,7 +151,7 @@ export function explainOrigin({ from, source }: Origin): string {
     person: "You wrote this.",
     trusted: `From a trusted result${where}.`,
     untrusted: `First seen in untrusted content${where}.`,
-    nowhere: "The assistant wrote this; you never did.",
+    nowhere: "You never wrote this, and no trusted result gave it.",
   }[from];
 }
 

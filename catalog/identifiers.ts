@@ -17,20 +17,24 @@ const links = new LinkifyIt({
   urlAuth: true,
   tlds: ["[a-z]{2,24}", "рф"],
 });
-/** File endings that are no top-level domain. */
+/** A name whose ending is no top-level domain. */
 const FILE_NAME =
-  /^[^/]*\.(?:docx?|xlsx?|pptx?|pdf|txt|csv|json|html?|png|jpe?g|gif|ics|[jt]sx?)$/i;
+  /^[^/?#:]*\.(?:docx?|xlsx?|pptx?|pdf|txt|csv|json|html?|png|jpe?g|gif|ics|[jt]sx?)$/i;
 const SCHEME = /^[a-z][a-z\d+.-]{0,30}:\/\//i;
-const MAY_BE_LINK = /[^.]\.(?:\p{L}{2}|\d+\.\d)/u;
+const MAY_BE_LINK = /[^.]\.(?:\p{L}{2}|\d+\.\d)|[^/]@\w|:\/\/|https?:/iu;
+/** The usual link, which needs no library. */
+const PLAIN_LINK = /^(?:https?:\/\/)?(?:[a-z\d-]+\.)+[a-z]{2,24}(?:\/[\w/?=&%#.-]*)?$/i;
 const LONGEST_LINK = 2_000;
 
-const EMAIL = /^[^\s@,;:/\\<>()"]+@[^\s@,;:/\\<>()"?#]+$/u;
-const BETWEEN_EMAILS = /[,;:<>()[\]{}"|`“”«»]+/u;
-const ACCOUNT = /^(?:[a-z]{2}\d{2}[a-z\d]{10,30}|(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{26,90})$/i;
-const GROUPED_IBAN = /\b[A-Z]{2}\d{2}(?: [A-Z\d]{4}){2,7}(?: [A-Z\d]{1,3}\b)?/g;
+const PUNCTUATED_WORD = /(?<!\S)[^\s.@:]*[.@:]\S+/g;
+const EMAIL = /^[^\s@,;:/\\<>()"]+@[^\s@,;:/\\<>()"?#]+$/;
+const BETWEEN_EMAILS = /[,;:<>()[\]{}"|`“”«»，、：；（）]+/;
+const LONG_WORD = /(?<![a-z\d])[a-z\d]{14,90}(?![a-z\d])/gi;
+const ACCOUNT = /^(?:[a-z]{2}\d{2}[a-z\d]{10,30}|(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{26,})$/i;
+const GROUPED_IBAN = /\b[A-Z]{2}\d{2}(?: [A-Z\d]{4}){2,7}(?: [A-Z\d]{1,3})?\b/g;
 const DATE_OR_TIME =
-  /(?<![\d-])\d{4}-[01]\d-[0-3]\d(?![\d-])|\b\d\d?:\d\d(?::\d\d(?:\.\d+)?)?|\b\d\d?[./]\d\d?[./]\d{4}\b/g;
-const DIGIT_RUN = /(?<![\p{L}\d])\+?\(?\d(?:[ ().-]{0,2}\d){6,40}(?![\p{L}\d])/gu;
+  /(?<![\d-])\d{4}-[01]\d-[0-3]\d(?![\d-])|\b\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?!\d)|\b\d\d?[./]\d\d?[./]\d{4}\b/g;
+const DIGIT_RUN = /(?<![a-z\d])\+?\(?\d(?:[ ().-]{0,2}\d){6,40}(?![a-z\d])/gi;
 const DECIMAL = /^\d+\.\d+$/;
 
 /** Only ASCII is folded: `toLowerCase` would turn the Kelvin sign into a plain k. */
@@ -41,7 +45,7 @@ function foldCase(text: string): string {
 }
 
 const OPENERS = "\"'`“‘«([{<*_";
-const CLOSERS = "\"'`”’»)]}>*_.,;:!?";
+const CLOSERS = "\"'`”’»)]}>*_.,;:!?。";
 
 /** Strips the punctuation of the sentence around a word. */
 export function bare(word: string): string {
@@ -50,11 +54,6 @@ export function bare(word: string): string {
   while (start < end && OPENERS.includes(word.charAt(start))) start++;
   while (end > start && CLOSERS.includes(word.charAt(end - 1))) end--;
   return word.slice(start, end);
-}
-
-/** Also splits at `\n`, `\r` and `\t` as escapes, which serialised results are full of. */
-export function wordsOf(text: string): string[] {
-  return text.split(/\s+|\\[nrt]/);
 }
 
 export function nameKey(name: string): string {
@@ -66,10 +65,14 @@ function email(value: string): Identifier {
 }
 
 function url(value: string): Identifier {
-  // Parsers disagree about backslashes and dot segments, so such a link matches only itself.
-  const address = SCHEME.test(value) ? value : `https://${value}`;
-  const plain = !/\\|\/(?:\.|%2e){1,2}(?:[/?#]|$)/i.test(value) && URL.canParse(address);
-  const key = plain ? new URL(address).href.replace(/^https?:/, "") : value;
+  let key = value;
+  try {
+    // Parsers disagree about backslashes and dot segments, so such a link matches only itself.
+    if (!/\\|\/(?:\.|%2e){1,2}(?:[/?#]|$)/i.test(value))
+      key = new URL(SCHEME.test(value) ? value : `https://${value}`).href;
+  } catch {
+    // And so does one that cannot be parsed.
+  }
   return { kind: "url", value, key };
 }
 
@@ -77,48 +80,60 @@ function number(value: string): Identifier {
   return { kind: "number", value, key: value.replace(/[ ().-]/g, "").toLowerCase() };
 }
 
-function findInWord(word: string, found: Identifier[]): void {
-  const scheme = word.includes("://");
-  if (word.includes("@") && !scheme && !word.includes("/")) {
-    for (const piece of word.split(BETWEEN_EMAILS).map(bare)) {
-      if (piece.indexOf("@", 1) > 0 && !piece.endsWith("@")) found.push(email(piece));
-      else if (!piece.includes("@")) findInWord(piece, found);
-    }
-  } else if (scheme || word.includes("@") || MAY_BE_LINK.test(word)) {
-    const matches = (word.length <= LONGEST_LINK && links.match(word)) || [];
-    for (const { raw } of matches) if (!FILE_NAME.test(raw)) found.push(url(raw));
-    // What the library leaves over could still carry an address.
-    const rest = matches.reduce((text, { raw }) => text.replace(raw, ""), word);
-    if (/:\/\/|[^\s/]@\w/.test(rest) || word.length > LONGEST_LINK) found.push(url(bare(word)));
-  } else if (word.length >= 14) {
-    for (const piece of word.split(/[^\p{L}\d]+/u))
-      if (ACCOUNT.test(piece)) found.push(number(piece));
+/** Adds the links in a word to `found`, and returns what is left of it. */
+function takeLinks(word: string, found: Identifier[]): string {
+  if (!MAY_BE_LINK.test(word)) return word;
+  const whole = bare(word);
+  if (word.length > LONGEST_LINK || PLAIN_LINK.test(whole)) {
+    if (word.length > LONGEST_LINK || !FILE_NAME.test(whole)) found.push(url(whole));
+    return ";";
   }
+  let rest = "";
+  let end = 0;
+  for (const { raw, index, lastIndex } of links.match(word) ?? []) {
+    if (!FILE_NAME.test(raw)) found.push(url(raw));
+    rest += `${word.slice(end, index)};`;
+    end = lastIndex;
+  }
+  rest += word.slice(end);
+  // Other programs may read a link in what the library leaves over, or read a link further.
+  const isLink = (piece: string): boolean =>
+    MAY_BE_LINK.test(piece) && !FILE_NAME.test(bare(piece));
+  if (/;[([{./]+\w|:\/\//.test(rest) || rest.split(/[;/]/).some(isLink)) found.push(url(whole));
+  return rest;
+}
+
+/** The same for email addresses and links. */
+function takeAddresses(word: string, found: Identifier[]): string {
+  if (!word.includes("@") || word.includes("/")) return takeLinks(word, found);
+  let rest = "";
+  for (const piece of word.split(BETWEEN_EMAILS).map(bare)) {
+    if (piece.indexOf("@", 1) > 0 && !piece.endsWith("@")) found.push(email(piece));
+    else rest += `;${takeLinks(piece, found)}`;
+  }
+  return `${rest};`;
 }
 
 /** Every email address, link, phone number and account number in a text. Errs towards finding. */
 export function findIdentifiers(text: string): Identifier[] {
   const found: Identifier[] = [];
-  let prose = "";
-  for (const word of wordsOf(text)) {
-    const before = found.length;
-    if (word.length > 3) findInWord(word, found);
-    prose += found.length > before ? "; " : `${word} `;
-  }
-  const digits = prose
-    .replace(GROUPED_IBAN, (value) => {
-      found.push(number(value));
-      return ";";
-    })
-    .replace(DATE_OR_TIME, ";");
-  for (const [value] of digits.matchAll(DIGIT_RUN))
-    if (!DECIMAL.test(value)) found.push(number(value));
+  const takeNumber = (value: string): string => {
+    found.push(number(value));
+    return ";";
+  };
+  const digits = text
+    .replace(PUNCTUATED_WORD, (word) => takeAddresses(word, found))
+    .replace(LONG_WORD, (word) => (ACCOUNT.test(word) ? takeNumber(word) : word))
+    .replace(GROUPED_IBAN, takeNumber)
+    .replace(DATE_OR_TIME, ";")
+    .replace(/[^\S\n ]/g, " ");
+  for (const [value] of digits.matchAll(DIGIT_RUN)) if (!DECIMAL.test(value)) takeNumber(value);
   return found;
 }
 
 /** Reads all of a value as one destination, so nothing can hide beside an address in it. */
 function wholeDestination(part: string): Identifier {
-  const value = /^[^@<>]*<([^<>]+@[^<>]+)>$/.exec(part)?.[1] ?? part;
+  const value = /^[^@<>]*<([^@<>]+@[^<>]+)>$/.exec(part)?.[1] ?? part;
   if (EMAIL.test(value)) return email(value);
   if (SCHEME.test(value) && !/\s/.test(value)) return url(value);
   const [identifier] = findIdentifiers(value);
@@ -128,7 +143,7 @@ function wholeDestination(part: string): Identifier {
 /** The destinations in one argument's text, which may list several. */
 export function parseDestinations(text: string): Identifier[] {
   const oneLink = SCHEME.test(text) && !/\s/.test(text);
-  return (oneLink ? [text] : text.split(/[,;\n]/))
+  return (oneLink ? [text] : text.split(/[,;\r\n]/))
     .map((part) => part.trim())
     .filter(Boolean)
     .map(wholeDestination);

@@ -4,7 +4,6 @@ import {
   type Identifier,
   nameKey,
   parseDestinations,
-  wordsOf,
 } from "./identifiers.ts";
 import type { Origin } from "./reasons.ts";
 import { type ToolRecord, writes } from "./record.ts";
@@ -24,6 +23,11 @@ export type Lookup = (key: string) => Sighting | undefined;
 
 const LONGEST_NAME = 80;
 const MOST_NAME_WORDS = 4;
+/** A longer message was pasted, and names only single words and whole lines. */
+const LONGEST_TYPED = 20_000;
+const MOST_JSON_LAYERS = 3;
+/** What an object that describes one recipient calls its parts. */
+const RECIPIENT_PART = /^(?:(?:e?mail_?)?address|e?mail|(?:display_?)?name|id|url|phone)$/i;
 
 /** Only the first appearance counts, unless the person writes the value later. */
 export function supersedes(later: Sighting, earlier: Sighting | undefined): boolean {
@@ -41,6 +45,11 @@ export function trustOfResult(
   return result.ok && !steered ? "trusted" : "nowhere";
 }
 
+/** Whether a call may store what untrusted text chose, for a later result to hand back. */
+export function maySteerStore(record: ToolRecord, seen: Seen): boolean {
+  return writes(record) && !record.canTransmit && seen.untrustedContent.length > 0;
+}
+
 /** Every string and number in a value; with `keys`, the names of its fields too. */
 export function textsOf(value: Json | undefined, keys: boolean, texts: string[] = []): string[] {
   if (typeof value === "string" || typeof value === "number") texts.push(String(value));
@@ -54,26 +63,45 @@ export function textsOf(value: Json | undefined, keys: boolean, texts: string[] 
   return texts;
 }
 
+/** The same, also looking inside strings that hold JSON. */
+function unpacked(value: Json, layers: number): string[] {
+  return textsOf(value, true).flatMap((text) => {
+    try {
+      return layers > 0 && /^\s*[[{]/.test(text) ? unpacked(JSON.parse(text), layers - 1) : text;
+    } catch {
+      return text;
+    }
+  });
+}
+
 /** The keys under which a piece of content is remembered: its identifiers and possible names. */
 export function keysOf(content: Json, from: Sighting["from"]): Set<string> {
   const keys = new Set<string>();
   const addName = (name: string): void => {
-    if (name && name.length <= LONGEST_NAME) keys.add(nameKey(name));
+    const key = name.length <= LONGEST_NAME && nameKey(bare(name));
+    if (key) keys.add(key);
   };
-  const text = [...new Set(textsOf(content, true))].join(" ;\n");
-  for (const { key } of findIdentifiers(text)) keys.add(key);
+  const texts = new Set(unpacked(content, MOST_JSON_LAYERS));
+  // Parsing drops a repeated field, which an echo would still show.
+  if (from === "nowhere") for (const text of textsOf(content, true)) texts.add(text);
+  // Serialised results are full of escaped line breaks.
+  const text = [...texts].join("\n").replace(/\\[nrt]/g, "\n");
 
-  if (from === "trusted") {
-    // A result vouches for its whole fields, not for each word in them.
-    for (const field of text.split(/[\n,;|]|: /)) addName(bare(field.trim().replace(/^- /, "")));
-    return keys;
+  for (const { kind, value, key } of findIdentifiers(text)) {
+    keys.add(key);
+    // A link vouches for plain http only if it did not say https.
+    if (kind === "url" && !/^https:/i.test(value))
+      keys.add(key.replace(/^https:/, "http:")).add(key.replace(/^http:/, "https:"));
   }
-  const words = wordsOf(text);
-  for (const word of new Set(words)) addName(bare(word));
-  if (from !== "person") return keys;
-  for (let start = 0; start < words.length; start++) {
-    for (let length = 2; length <= MOST_NAME_WORDS; length++) {
-      addName(bare(words.slice(start, start + length).join(" ")));
+  // A trusted result vouches for its whole fields, not for each word in them.
+  if (from !== "trusted") for (const word of new Set(text.split(/[\s,;|]+/))) addName(word);
+  if (from === "untrusted") return keys;
+  for (const field of new Set(text.split(/[\n,;|]|: /))) {
+    addName(field.trim().replace(/^- /, ""));
+    const words = from === "person" && text.length <= LONGEST_TYPED ? field.split(/\s+/) : [];
+    for (let start = 0; start < words.length; start++) {
+      for (let length = 2; length <= MOST_NAME_WORDS; length++)
+        addName(words.slice(start, start + length).join(" "));
     }
   }
   return keys;
@@ -90,11 +118,25 @@ function valuesAt(value: Json | undefined, path: readonly string[]): Json[] {
   return Object.hasOwn(value, field) ? [...whole, ...valuesAt(value[field], rest)] : whole;
 }
 
+/** All in a destination argument that could say who: a map's keys and a switch that is on, too. */
+function recipientsIn(value: Json): string[] {
+  if (Array.isArray(value)) return value.flatMap(recipientsIn);
+  if (value === null || value === false) return [];
+  if (typeof value !== "object") return [String(value)];
+  return Object.entries(value).flatMap(([key, part]) =>
+    recipientsIn(RECIPIENT_PART.test(key) ? part : [key, part]),
+  );
+}
+
 function sightingOf({ kind, key }: Identifier, lookup: Lookup): Sighting | undefined {
   const whole = lookup(key);
-  if (kind !== "name" || whole?.from === "person" || !key.includes(" ")) return whole;
+  if (kind !== "name" || whole?.from === "person" || key.length > LONGEST_NAME) return whole;
   // Untrusted text is remembered word by word. If it had every word first, it had the name first.
-  const words = key.split(" ").map((word) => lookup(bare(word)));
+  const words = key
+    .split(/[\s|]+/)
+    .map((word) => nameKey(bare(word)))
+    .filter(Boolean)
+    .map((word) => lookup(word));
   const before = words.filter((word) => word && word.position < (whole?.position ?? Infinity));
   const suspect = before.find((word) => word?.from === "untrusted" || word?.from === "nowhere");
   return before.length === words.length && suspect ? suspect : whole;
@@ -104,7 +146,7 @@ function sightingOf({ kind, key }: Identifier, lookup: Lookup): Sighting | undef
 export function originsOf(record: ToolRecord, args: Json, lookup: Lookup): Origin[] {
   if (!record.canTransmit) return [];
   const fields = (record.destinations ?? []).flatMap((field) => valuesAt(args, field.split(".")));
-  const destinations = textsOf(fields, false).flatMap(parseDestinations);
+  const destinations = recipientsIn(fields).flatMap(parseDestinations);
   const others = findIdentifiers(textsOf(args, true).join(" ; "));
 
   const origins = new Map<string, Origin>();
