@@ -2,6 +2,7 @@ import { failure } from "../catalog/codes.ts";
 import { type Dictation, dictationsIn } from "../catalog/dictation.ts";
 import { GateError } from "../catalog/errors.ts";
 import { approvalReach } from "../catalog/plans.ts";
+import { maySteerStore } from "../catalog/provenance.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../catalog/settings.ts";
 import { NOTHING_SEEN, type Seen, withMarks } from "../catalog/taint.ts";
 import { MARKS } from "../catalog/vocabulary.ts";
@@ -43,6 +44,8 @@ export interface ConversationState {
   /** Digests of the calls declined since the last message. */
   declined: readonly string[];
   dictations: readonly Dictation[];
+  /** A tool has stored something under untrusted influence, which a later read could return. */
+  steered?: boolean;
   /** The first damage found, and whether any was found since the last message. */
   damage?: Damage;
   freshDamage?: boolean;
@@ -149,6 +152,7 @@ function addMarks(
 ): void {
   next.seen = withMarks(next.seen, marks, source);
   if (!fromChild) return;
+  if (marks.includes("untrustedContent")) next.steered = true;
   // Any running tool may be the one that hands on what the sub-agent read.
   next.calls = next.calls.map((call) =>
     call.state === "executing"
@@ -190,8 +194,15 @@ function applyToCall(next: ConversationState, event: CallEvent, onCall?: CallObs
   if (event.type === "call.finished") next.seen = withMarks(next.seen, event.marks, sourceOf(call));
   if (event.type === "call.answered" && event.answer === "deny") decline(next, call);
   if (event.type === "call.answered" && event.answer === "allow" && call.plan) approve(next, call);
+  if (event.type === "call.started" && call.record && maySteerStore(call.record, next.seen))
+    next.steered = true;
+  // The person spelled out one call, not any number of them.
+  if (event.type === "call.permitted" && event.reasons.some(({ rule }) => rule === "dictated"))
+    next.dictations = [];
   if (call.late) next.late = [...next.late, call];
-  if (call.plan && before.answer === "allow" && call.result?.ok === false) {
+  const failedStep =
+    call.state === "reviewPending" || (before.answer === "allow" && call.result?.ok === false);
+  if (call.plan && failedStep) {
     next.calls = next.calls.map((step) =>
       step.plan === call.plan && step.number > call.number
         ? { ...step, earlierStepFailed: true }
@@ -212,8 +223,7 @@ function decline(next: ConversationState, { plan, digest }: Call): void {
 function approve(next: ConversationState, { name, fingerprint, digest, record }: Call): void {
   const reach = record && approvalReach(record, next.settings.approvalDuration, next.seen);
   if (!reach) return;
-  next.approvals = [
-    ...next.approvals,
-    { name, fingerprint, ...(reach === "message" && { digest }) },
-  ];
+  const covers = reach === "message" ? digest : undefined;
+  const others = next.approvals.filter((old) => old.name !== name || old.digest !== covers);
+  next.approvals = [...others, { name, fingerprint, ...(covers && { digest: covers }) }];
 }

@@ -133,6 +133,8 @@ export interface Conversation {
   taint(): Taint;
   /** The taint with the tool behind each call. */
   seen(): Seen;
+  /** False while locked, and once closed or erased. */
+  isOpen(): boolean;
   /** Where the log stands, so that an adapter records each message of a history only once. */
   lastMessage(): { id?: string; digest: string } | undefined;
   damage(): Damage | undefined;

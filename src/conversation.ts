@@ -3,10 +3,17 @@ import { GateError } from "../catalog/errors.ts";
 import { LIMITS } from "../catalog/limits.ts";
 import { taintOf } from "../catalog/taint.ts";
 import { ANSWERS, MARKS, type Mark } from "../catalog/vocabulary.ts";
-import type { Call } from "../machines/call.ts";
+import { type Call, isPending } from "../machines/call.ts";
 import { type Card, lineOf, pendingOf } from "../machines/cards.ts";
 import { type ConversationState, NEW_CONVERSATION } from "../machines/conversation-state.ts";
-import type { Conversation, ConversationOptions, Gate, LateResult, ToolCall } from "./api.ts";
+import type {
+  Conversation,
+  ConversationOptions,
+  Gate,
+  LateResult,
+  ToolCall,
+  Unsubscribe,
+} from "./api.ts";
 import { Emitter } from "./emitter.ts";
 import { expect, expectOneOf, expectText } from "./input.ts";
 import { answerCard } from "./runtime/answers.ts";
@@ -113,20 +120,21 @@ export function createHandle(id: string, { gate, open, close }: HandleHost): Han
     return result;
   }
 
-  /** Resolves once these calls have finished, or need the person again. */
-  function settled(numbers: readonly number[]): Promise<void> {
-    return new Promise((resolve) => {
+  /** Resolves once these calls have finished, need the person again, or cannot go on. */
+  async function settled({ givenUp }: Session, numbers: readonly number[]): Promise<void> {
+    const subscriptions: Unsubscribe[] = [];
+    await new Promise<void>((resolve) => {
       const check = (): void => {
-        const { calls } = state();
-        const mine = calls.filter((call) => numbers.includes(call.number));
-        if (mine.some((call) => call.held) || mine.every((call) => call.state === "pending")) {
-          unsubscribe();
-          resolve();
-        }
+        const open = state().calls.filter((call) => numbers.includes(call.number));
+        if (open.some((call) => call.held) || open.every(isPending)) resolve();
       };
-      const unsubscribe = changes.subscribe(check);
+      subscriptions.push(
+        changes.subscribe(check),
+        givenUp.subscribe((number) => numbers.includes(number) && resolve()),
+      );
       check();
     });
+    for (const unsubscribe of subscriptions) unsubscribe();
   }
 
   async function branch(
@@ -162,8 +170,9 @@ export function createHandle(id: string, { gate, open, close }: HandleHost): Han
     async answer(cardId, answer, { without = [] } = {}) {
       expectOneOf(answer, ANSWERS, "An answer");
       gate.vault.touch();
-      const accepted = await answerCard(session(), cardId, answer, without);
-      if (accepted?.late.length) await settled(accepted.late);
+      const answering = session();
+      const accepted = await answerCard(answering, cardId, answer, without);
+      if (accepted?.late.length) await settled(answering, accepted.late);
       return { accepted: accepted !== undefined };
     },
     cards: () => cards(state()),
@@ -171,6 +180,7 @@ export function createHandle(id: string, { gate, open, close }: HandleHost): Han
     calls: () => state().calls,
     taint: () => taint(state().seen),
     seen: () => state().seen,
+    isOpen: () => attached !== undefined,
     lastMessage: () => state().lastMessage,
     damage: () => state().damage,
     lateResults: () => lateResults(state().late),

@@ -68,6 +68,7 @@ export async function createGate(options: GateOptions = {}): Promise<Gate> {
     fault: report,
     notice(notice) {
       if (notice.type === "appended") current?.notice(notice.streams);
+      else if (notice.type === "yield") current?.journal.yieldTo(notice.owner);
       else if (!closed) control?.notice(notice).catch(report);
     },
   });

@@ -1,12 +1,12 @@
 import type { StandardJSONSchemaV1 } from "@standard-schema/spec";
 import { GateError } from "../catalog/errors.ts";
-import { LIMITS } from "../catalog/limits.ts";
+
 import type { ToolRecord } from "../catalog/record.ts";
 import { modeOf, type Settings } from "../catalog/settings.ts";
-import { digestOf } from "../machines/json.ts";
+
 import type { RegisteredTool, ToolRegistry } from "./api.ts";
 import { Emitter } from "./emitter.ts";
-import { toJson } from "./to-json.ts";
+import { fingerprintOf } from "./fingerprint.ts";
 import { type JsonSchema, recordOf, type Tool } from "./tool.ts";
 
 function jsonSchemaOf(tool: Tool): JsonSchema | undefined {
@@ -18,15 +18,6 @@ function jsonSchemaOf(tool: Tool): JsonSchema | undefined {
     );
   } catch {
     return undefined;
-  }
-}
-
-/** Stands in for JSON Schema: the schema object's own data, which holds its fields and types. */
-function shapeOf({ parameters }: Tool): unknown {
-  try {
-    return toJson(parameters, LIMITS.argumentsSize).json;
-  } catch {
-    return parameters["~standard"].vendor;
   }
 }
 
@@ -43,8 +34,7 @@ function register(tool: Tool, record: ToolRecord): RegisteredTool {
       return schema.value;
     },
     get fingerprint() {
-      const source = tool.source === undefined ? null : [tool.source, tool.description];
-      fingerprint ??= [record, this.jsonSchema ?? shapeOf(tool), source].map(digestOf).join(".");
+      fingerprint ??= fingerprintOf(tool, record, this.jsonSchema);
       return fingerprint;
     },
   };

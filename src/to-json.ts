@@ -12,7 +12,11 @@ export interface Converted {
  * Copies any value into JSON: dates and big integers become text, maps and sets arrays, a cycle
  * `"[Circular]"`, and functions are left out. Throws a RangeError past a limit of size or nesting.
  */
-export function toJson(root: unknown, mostSize: number): Converted {
+export function toJson(
+  root: unknown,
+  mostSize: number,
+  unwrap?: (value: object) => object,
+): Converted {
   const ancestors: unknown[] = [];
   let size = 0;
   let lossy = false;
@@ -43,7 +47,7 @@ export function toJson(root: unknown, mostSize: number): Converted {
     if (ancestors.includes(value)) return replaced("[Circular]");
     if (ancestors.push(value) > LIMITS.nesting)
       throw new RangeError(`nested over ${LIMITS.nesting} levels deep`);
-    const json = convertObject(value);
+    const json = convertObject(unwrap?.(value) ?? value);
     ancestors.pop();
     return json;
   }

@@ -12,8 +12,6 @@ type Database = Dexie & {
   vault: Table<VaultRecord, number>;
 };
 
-/** Dexie multiplies its version by ten for IndexedDB. */
-const NATIVE_VERSIONS = 10;
 const VAULT_KEY = 1;
 
 function hasName(error: unknown, name: string): boolean {
@@ -46,14 +44,26 @@ function from(table: Rows, stream: string, seq: number): ReturnType<Rows["toColl
   return table.where(":id").between([stream, seq], [stream, Infinity]);
 }
 
-async function open(name: string, listener: StoreListener): Promise<Database> {
-  // Dexie would open a newer database, and even add its own tables to it.
+/** Dexie would take over any database of this name, and delete the tables that it does not know. */
+async function assertUsable(name: string): Promise<void> {
   const existing = (await indexedDB.databases()).find((database) => database.name === name);
-  assertKnownVersion(
-    Math.floor((existing?.version ?? 0) / NATIVE_VERSIONS),
-    `The database "${name}"`,
+  if (!existing) return;
+  const found = await new Dexie(name).open();
+  const tables = found.tables.map((table) => table.name);
+  found.close();
+  assertKnownVersion(Math.floor(found.verno), `The database "${name}"`);
+  const ours = tables.includes("vault") && tables.includes("rows");
+  if (ours || tables.length === 0) return;
+  throw new GateError(
+    "STORE_UNAVAILABLE",
+    `The database "${name}" is not a toolgate log. Give indexedDbStore another name.`,
   );
+}
 
+async function open(name: string, listener: StoreListener): Promise<Database> {
+  await assertUsable(name);
+  // Otherwise Dexie closes the log when the page enters the back/forward cache.
+  Object.assign(Dexie, { disableBfCache: true });
   const db = new Dexie(name, {
     autoOpen: false,
     cache: "disabled",

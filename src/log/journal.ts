@@ -3,11 +3,21 @@ import type { Connection, Row, StreamKey } from "./store.ts";
 import { type AnyFollower, Transaction } from "./transaction.ts";
 
 const MOST_CONFLICTS = 200;
+const CONFLICTS_BEFORE_CLAIM = 3;
+const LONGEST_YIELD_MS = 1_000;
 
 interface Job {
   decide(tx: Transaction): unknown;
   resolve(result: unknown): void;
   reject(error: unknown): void;
+}
+
+async function catchUp(follower: AnyFollower): Promise<void> {
+  const { stream } = follower;
+  const before = stream.seq;
+  await stream.refreshKey();
+  await stream.catchUp((batch) => follower.apply(batch));
+  if (stream.seq > before) follower.settled();
 }
 
 /**
@@ -22,6 +32,8 @@ export class Journal {
   #jobs: Job[] = [];
   readonly #stale = new Set<AnyFollower>();
   #working: Promise<void> | undefined;
+  #yielding: Promise<unknown> | undefined;
+  #releaseTurn: (() => void) | undefined;
 
   constructor(connection: Connection, settings: AnyFollower, now: () => number) {
     this.#connection = connection;
@@ -43,12 +55,21 @@ export class Journal {
     return this.commit(() => undefined);
   }
 
+  /** Holds back the next commit while another tab has its turn, but not for a frozen one. */
+  yieldTo(owner: string): void {
+    const signal = AbortSignal.timeout(LONGEST_YIELD_MS);
+    const timedOut = new Promise((resolve) => signal.addEventListener("abort", resolve));
+    this.#yielding = Promise.race([this.#connection.whenGone(owner, signal), timedOut]);
+  }
+
   async idle(): Promise<void> {
     while (this.#working) await this.#working;
   }
 
   async #work(): Promise<void> {
     while (this.#jobs.length > 0) {
+      if (this.#yielding) await this.#yielding;
+      this.#yielding = undefined;
       const jobs = this.#jobs;
       this.#jobs = [];
       try {
@@ -56,12 +77,15 @@ export class Journal {
       } catch (error) {
         for (const job of jobs) job.reject(error);
       }
+      this.#releaseTurn?.();
+      this.#releaseTurn = undefined;
     }
     this.#working = undefined;
   }
 
   async #settle(jobs: Job[]): Promise<void> {
     for (let conflicts = 0; conflicts < MOST_CONFLICTS; conflicts++) {
+      if (conflicts === CONFLICTS_BEFORE_CLAIM) this.#releaseTurn = await this.#claimTurn();
       if (this.#stale.size > 0) await this.#catchUp();
       const tx = new Transaction(this.#now());
       const outcomes = jobs.map(({ decide, resolve, reject }) => {
@@ -84,18 +108,20 @@ export class Journal {
     );
   }
 
+  /** The settings first, since they tell which conversations have been erased. */
   async #catchUp(): Promise<void> {
-    const followers = [...this.#stale];
+    const followers = [...this.#stale].filter((follower) => follower !== this.#settings);
     this.#stale.clear();
-    await Promise.all(
-      followers.map(async (follower) => {
-        const { stream } = follower;
-        const before = stream.seq;
-        await stream.refreshKey();
-        await stream.catchUp((batch) => follower.apply(batch));
-        if (stream.seq > before) follower.settled();
-      }),
-    );
+    await catchUp(this.#settings);
+    await Promise.all(followers.filter(({ erased }) => !erased).map(catchUp));
+  }
+
+  /** Asks the other tabs to wait, until the returned function is called. */
+  async #claimTurn(): Promise<() => void> {
+    const owner = crypto.randomUUID();
+    const release = await this.#connection.hold(owner);
+    this.#connection.announce({ type: "yield", owner });
+    return release;
   }
 
   async #store(tx: Transaction): Promise<boolean> {

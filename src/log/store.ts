@@ -34,7 +34,12 @@ export interface Commit {
 }
 
 /** What other tabs are told. */
-export type Notice = { type: "appended"; streams: string[] } | { type: "vault" } | { type: "lock" };
+export type Notice =
+  | { type: "appended"; streams: string[] }
+  // A tab that keeps losing the race to write asks the others to wait until this owner is gone.
+  | { type: "yield"; owner: string }
+  | { type: "vault" }
+  | { type: "lock" };
 
 export interface StoreListener {
   notice(notice: Notice): void;

@@ -42,7 +42,7 @@ interface Segment<Content> {
   content: Content;
 }
 
-function damaged(row: number, cause: string): EventOf<"log.damaged"> {
+export function damaged(row: number, cause: string): EventOf<"log.damaged"> {
   return { v: FORMAT_VERSION, at: 0, type: "log.damaged", row, cause };
 }
 
@@ -186,6 +186,14 @@ export class Stream<Event extends { v: number; at: number }> {
     const [row] = await this.#connection.rows(this.name, seq, 1);
     if (row?.seq === seq && startsWithTag(tagOf(row), this.#head.tag)) return { state };
     return { state, damage: { row: seq, cause: "it is missing or was replaced" } };
+  }
+
+  /** A key and its first row are stored together, so a key alone means that the rows were removed. */
+  async lostRows(): Promise<Damage | undefined> {
+    const hadKey = !this.unsavedKey || this.unsavedKey.replaces;
+    // Asked again, as another tab may have erased the stream since.
+    const lost = this.seq === 0 && hadKey && (await this.#connection.key(this.name));
+    return lost ? { row: 1, cause: "it is missing" } : undefined;
   }
 
   get snapshotDue(): boolean {

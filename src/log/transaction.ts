@@ -10,6 +10,8 @@ export interface Stamped {
 export interface Follower<State, Event extends Stamped> {
   readonly stream: Stream<Event>;
   readonly state: State;
+  /** Its stream was erased, and any rows under that name are another conversation's. */
+  readonly erased?: boolean;
   evolve(state: State, event: Event): State;
   /** Takes a row that is durable. */
   apply(batch: Batch<Event>): void;

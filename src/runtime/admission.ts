@@ -1,4 +1,4 @@
-import { checksPassed, reachesPremise } from "../../catalog/check-order.ts";
+import { CHECKS, checksPassed, reachesPremise } from "../../catalog/check-order.ts";
 import { isDictated } from "../../catalog/dictation.ts";
 import { planSteps } from "../../catalog/plans.ts";
 import { originsOf } from "../../catalog/provenance.ts";
@@ -69,6 +69,7 @@ export function admit(
   { turn, signal, unattended }: RunOptions & { turn: string },
 ): number[] {
   const settingsVersion = draft.observeSettings();
+  draft.followParent();
   const questions: (Judged<"ask"> & Pick<Call, "record">)[] = [];
 
   const numbers = proposals.map((proposal) => {
@@ -77,15 +78,17 @@ export function admit(
     const observed = observe(session, draft, proposal, unattended);
     const decision = judge(draft.state, call, observed);
     if (reachesPremise(decision) && !proposal.findings) throw new NotInvestigated();
-    for (const check of checksPassed(decision))
+    // An abort also cuts the premise and the scan short, so what they found means nothing.
+    const aborted = signal?.aborted && reachesPremise(decision);
+    for (const check of aborted ? CHECKS : checksPassed(decision))
       draft.emit({ type: "call.passed", call: call.number, check });
 
     const facts = { call, observed, settingsVersion };
-    if (decision.verdict === "refuse") recordRefusal(draft, { ...facts, decision });
-    else if (signal?.aborted || !tool) draft.end(call, false);
-    else if (decision.verdict === "run")
-      recordStart(session, draft, { ...facts, decision }, { tool, args });
-    else questions.push({ ...facts, decision, record: call.record });
+    if (aborted) draft.end(call, false);
+    else if (decision.verdict === "refuse") recordRefusal(draft, { ...facts, decision });
+    else if (decision.verdict === "ask")
+      questions.push({ ...facts, decision, record: call.record });
+    else if (tool) recordStart(session, draft, { ...facts, decision }, { tool, args });
 
     const attachment = {
       context: proposal.call.context,

@@ -1,5 +1,6 @@
 import { GateError } from "../../catalog/errors.ts";
 import { explainNoAlways } from "../../catalog/explain.ts";
+import { modeOf } from "../../catalog/settings.ts";
 import type { Answer } from "../../catalog/vocabulary.ts";
 import { type Call, isOnScreen, isPending } from "../../machines/call.ts";
 import { type Card, findCard } from "../../machines/cards.ts";
@@ -44,7 +45,9 @@ function record(
     else draft.emit({ type: "call.answered", call: call.number, answer: given, ...takeOver });
   };
 
-  if (answer === "always") {
+  // An old card must not turn a tool back on, which is for the settings and their warning to do.
+  const { settings } = draft.tx.stateOf(session.settings);
+  if (answer === "always" && first.record && modeOf(settings, first.name, first.record) !== "off") {
     const grant = { mode: "auto", fingerprint: first.fingerprint } as const;
     draft.tx.emit(session.settings, { type: "modes.chosen", tools: [[first.name, grant]] });
   }

@@ -11,9 +11,9 @@ import {
   evolve,
   NEW_CONVERSATION,
 } from "../../machines/conversation-state.ts";
-import { type CallEvent, FORMAT_VERSION, type LogEvent } from "../../machines/events.ts";
+import type { CallEvent, LogEvent } from "../../machines/events.ts";
 import { Emitter } from "../emitter.ts";
-import { type Batch, Stream } from "../log/stream.ts";
+import { type Batch, damaged, Stream } from "../log/stream.ts";
 import type { Follower } from "../log/transaction.ts";
 import type { Host } from "./host.ts";
 import { Recall, type RecallSegment } from "./recall.ts";
@@ -30,6 +30,12 @@ export function conversationIds(streams: readonly string[]): string[] {
     .map((name) => name.slice(STREAM_PREFIX.length));
 }
 
+/** Cards hand the app the very values that a tool, or the model, will get. */
+function freeze(value: unknown): void {
+  if (!value || typeof value !== "object" || Object.isFrozen(value)) return;
+  Object.values(Object.freeze(value)).forEach(freeze);
+}
+
 /** Folds one row into a state and a recall. An event that does not fit counts as damage. */
 function foldRow(
   from: ConversationState,
@@ -41,7 +47,7 @@ function foldRow(
   const step = (event: LogEvent): void => {
     const calls: Call[] = [];
     const next = evolve(state, event, (call) => calls.push(call));
-    recall.note(state, event, "call" in event ? calls[0] : undefined, seq);
+    recall.note(state, event, calls, seq);
     state = next;
     onEvent?.(event, calls);
   };
@@ -49,7 +55,7 @@ function foldRow(
     try {
       step(event);
     } catch (error) {
-      step({ v: FORMAT_VERSION, at: 0, type: "log.damaged", row: seq, cause: messageOf(error) });
+      step(damaged(seq, messageOf(error)));
     }
   }
   return state;
@@ -65,6 +71,7 @@ export class ConversationLog implements Follower<ConversationState, LogEvent> {
   readonly changes = new Emitter<Call[]>();
   /** Damage that the snapshot shows and the rows alone would not. */
   unrecordedDamage: Damage | undefined;
+  erased = false;
   readonly #host: Host;
   #actor!: Actor<typeof conversationMachine>;
   readonly #callActors = new Map<number, Actor<typeof callMachine>>();
@@ -90,16 +97,18 @@ export class ConversationLog implements Follower<ConversationState, LogEvent> {
     let state = snapshot?.state ?? NEW_CONVERSATION;
     log.#snapshotSeq = log.stream.seq;
     log.#snapshotMessages = state.messages;
-    log.unrecordedDamage = snapshot?.damage;
+
     await log.stream.catchUp((batch) => {
       state = foldRow(state, batch, log.recall);
     });
+    log.unrecordedDamage = snapshot?.damage ?? (await log.stream.lostRows());
     log.#actor = createActor(conversationMachine, {
       id: `conversation ${id}`,
       input: state,
       inspect: host.inspect,
     }).start();
     for (const call of state.calls) log.#startActor(call);
+    freeze(state.calls);
     if (state.damage) log.#reportDamage(state.damage);
     log.#snapshotIfDue();
     return log;
@@ -124,6 +133,7 @@ export class ConversationLog implements Follower<ConversationState, LogEvent> {
       for (const call of calls) this.#tell(call, event);
     });
     this.#actor.send({ type: "log.appended", events });
+    freeze(this.state.calls);
   }
 
   settled(): void {

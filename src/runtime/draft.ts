@@ -1,8 +1,10 @@
 import type { ResultCode } from "../../catalog/codes.ts";
 import { marksSeen } from "../../catalog/taint.ts";
+import { MARKS } from "../../catalog/vocabulary.ts";
 import type { Call } from "../../machines/call.ts";
 import type { ConversationState } from "../../machines/conversation-state.ts";
 import type { LogEvent, Unstamped } from "../../machines/events.ts";
+import { seenBy } from "../../machines/judge.ts";
 import { observation } from "../../machines/settings-state.ts";
 import type { Transaction } from "../log/transaction.ts";
 import type { Session } from "./session.ts";
@@ -23,7 +25,7 @@ export class Draft {
 
   get parent(): Draft | undefined {
     const { parent } = this.#session;
-    return parent && !parent.erased ? new Draft(this.tx, parent) : undefined;
+    return parent && !parent.log.erased ? new Draft(this.tx, parent) : undefined;
   }
 
   call(number: number): Call | undefined {
@@ -47,6 +49,24 @@ export class Draft {
     const event = observation(this.state.settings, settings);
     if (event) this.emit(event);
     return settings.version;
+  }
+
+  /** Takes on the marks that a parent has, or is about to have. */
+  inheritMarks(parent: Draft | undefined): void {
+    if (!parent) return;
+    const seen = seenBy(parent.state);
+    for (const mark of MARKS) {
+      const [first] = seen[mark];
+      if (!first || this.state.seen[mark].length > 0) continue;
+      const { call: _, ...source } = first;
+      // Straight to the transaction: these marks are not the child's to hand back.
+      this.tx.emit(this.#session.log, { type: "marks.added", marks: [mark], source });
+    }
+  }
+
+  /** A sub-agent keeps being told things by its parent, and so keeps inheriting. */
+  followParent(): void {
+    if (this.state.subAgent) this.inheritMarks(this.parent);
   }
 
   /** Ends a call without handing the model anything of the tool's. */

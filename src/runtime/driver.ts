@@ -1,5 +1,5 @@
 import { type CallResult, failure } from "../../catalog/codes.ts";
-import { type Call, isOnScreen, isPending } from "../../machines/call.ts";
+import { type Call, isOnScreen, isPending, resultSoFar } from "../../machines/call.ts";
 import { expireCards } from "./answers.ts";
 import { startTimer } from "./deadline.ts";
 import { execute, settleCrashed } from "./execution.ts";
@@ -93,7 +93,7 @@ export class Driver {
       session.starts.delete(number);
       // Without a start, the tool has run here and its outcome could not be stored.
       const effect = start ? () => this.#execute(call, start) : () => settleCrashed(session, call);
-      this.#perform(call, effect, () => session.release(call));
+      this.#perform(call, effect, () => this.#giveUp(call, resultSoFar(call)));
     } else if (this.#unstarted.has(number)) {
       this.#perform(
         call,
@@ -104,7 +104,7 @@ export class Driver {
       this.#perform(
         call,
         () => this.#recheck(call),
-        () => this.#giveUp(call),
+        () => this.#giveUp(call, failure(call.id, "TALOS_DB_WRITE_FAILED")),
       );
     }
   }
@@ -140,16 +140,19 @@ export class Driver {
     await this.#session.commit((draft) => resumeAllowed(this.#session, draft, call.number, found));
   }
 
-  #giveUp(failed: Call): void {
-    for (const call of this.#session.log.state.calls) {
-      if (call.number !== failed.number && !(failed.plan && call.plan === failed.plan)) continue;
-      const result: CallResult = failure(
-        call.id,
-        call.number === failed.number ? "TALOS_DB_WRITE_FAILED" : "TALOS_TOOL_CANCELLED",
+  /** The log cannot be written, so the callers are told the truth without it. */
+  #giveUp(failed: Call, result: CallResult): void {
+    const session = this.#session;
+    for (const call of session.log.state.calls) {
+      const laterStep = failed.plan && call.plan === failed.plan && call.state === "recheck";
+      if (call.number !== failed.number && !laterStep) continue;
+      if (call.state === "recheck") this.#unstarted.add(call.number);
+      session.release(
+        call,
+        call.number === failed.number ? result : failure(call.id, "TALOS_TOOL_CANCELLED"),
       );
-      this.#unstarted.add(call.number);
-      this.#session.release(call, result);
     }
+    session.givenUp.emit(failed.number);
   }
 
   #cancel({ number }: Call, late: boolean): Promise<void> {

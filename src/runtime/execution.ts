@@ -9,6 +9,7 @@ import { marksOf } from "../../catalog/taint.ts";
 import { MARKS, type Mark, type Postcondition } from "../../catalog/vocabulary.ts";
 import type { Call } from "../../machines/call.ts";
 import type { Outcome } from "../../machines/events.ts";
+import type { Conversation } from "../api.ts";
 import { expectOneOf } from "../input.ts";
 import { toJson } from "../to-json.ts";
 import { argumentsValue, revalidate } from "./arguments.ts";
@@ -34,6 +35,17 @@ interface Settled {
   scan?: Scan;
 }
 
+/** Whatever an unattended call starts has no one to ask either. */
+function unattended(conversation: Conversation): Conversation {
+  const always = { unattended: true };
+  return {
+    ...conversation,
+    run: (calls, options) => conversation.run(calls, { ...options, ...always }),
+    fork: (id) => conversation.fork(id, always),
+    subAgent: (id) => conversation.subAgent(id, always),
+  };
+}
+
 async function callTool(
   session: Session,
   call: Call,
@@ -48,7 +60,9 @@ async function callTool(
       const output = await tool.execute(argumentsValue(args), {
         callId: call.id,
         signal,
-        conversation: session.conversation(),
+        conversation: attachment?.unattended
+          ? unattended(session.conversation())
+          : session.conversation(),
         context: attachment?.context,
         addMarks(...marks) {
           for (const mark of marks) expectOneOf(mark, MARKS, "A mark");

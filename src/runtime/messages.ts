@@ -2,7 +2,7 @@ import { GateError } from "../../catalog/errors.ts";
 import { marksSeen } from "../../catalog/taint.ts";
 import { MARKS, type Mark } from "../../catalog/vocabulary.ts";
 import { isOnScreen } from "../../machines/call.ts";
-import { seenBy } from "../../machines/judge.ts";
+
 import { Draft } from "./draft.ts";
 import type { Session } from "./session.ts";
 
@@ -15,6 +15,7 @@ export function recordMessage(
 ): Promise<void> {
   return session.commit((draft) => {
     if (id !== undefined && draft.state.lastMessage?.id === id) return;
+    draft.followParent();
     for (const call of draft.state.calls) {
       if (isOnScreen(call))
         draft.emit({ type: "call.answered", call: call.number, answer: "later" });
@@ -75,14 +76,7 @@ export async function link(parent: Session, child: Session, subAgent: boolean): 
         parent: parent.log.id,
         ...(subAgent && { subAgent }),
       });
-    const seen = seenBy(parentDraft.state);
-    for (const mark of MARKS) {
-      const [first] = seen[mark];
-      if (!first || draft.state.seen[mark].length > 0) continue;
-      const { call: _, ...source } = first;
-      // Straight to the transaction: these marks are not the child's to hand back.
-      draft.tx.emit(child.log, { type: "marks.added", marks: [mark], source });
-    }
+    draft.inheritMarks(parentDraft);
     draft.tx.whenDurable.push(() => {
       child.parent = parent;
     });

@@ -27,8 +27,9 @@ export class Recall {
   #unread: [Sighting, Json][] = [];
   #segment: RecallSegment = { sightings: [], finished: [] };
 
-  /** `state` is the one before the event, and `call` the call as the event left it. */
-  note(state: ConversationState, event: LogEvent, call: Call | undefined, row: number): void {
+  /** `state` is the one before the event, and `calls` those that it changed. */
+  note(state: ConversationState, event: LogEvent, calls: readonly Call[], row: number): void {
+    const [call] = calls;
     const { position } = state;
     if (event.type === "message.received") {
       this.#bySent.clear();
@@ -39,7 +40,11 @@ export class Recall {
     } else if (event.type === "call.proposed") {
       this.#unread.push([{ from: "nowhere", position }, [event.arguments, event.input ?? null]]);
     } else if (event.type === "call.finished" && call?.record) {
-      const from = trustOfResult(call.record, { marks: event.marks, ok: !event.code }, state.seen);
+      const from = trustOfResult(
+        call.record,
+        { marks: event.marks, ok: !event.code && !state.steered },
+        state.seen,
+      );
       const sighting: Sighting = {
         from,
         position,
@@ -47,12 +52,13 @@ export class Recall {
       };
       this.#unread.push([sighting, event.output ?? event.detail ?? null]);
     }
-    if (!call?.result) return;
-    // A call that met a busy line is told to come again, and some providers reuse its id.
-    const sent = call.state === "busy" ? "" : call.sent;
-    const finished: Finished = [call.id, sent, call.number, row, state.messages];
-    this.#segment.finished.push(finished);
-    this.#remember(finished);
+    for (const { id, sent, number, result, state: final } of calls) {
+      if (!result) continue;
+      // A call that met a busy line is told to come again, and some providers reuse its id.
+      const finished: Finished = [id, final === "busy" ? "" : sent, number, row, state.messages];
+      this.#segment.finished.push(finished);
+      this.#remember(finished);
+    }
   }
 
   sighting(key: string): Sighting | undefined {

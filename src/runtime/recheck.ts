@@ -17,7 +17,8 @@ export interface Recheck {
 
 /** A plan's steps run one at a time, in order. */
 export function isNextStep(state: ConversationState, call: Call): boolean {
-  return !call.plan || state.calls.find((step) => step.plan === call.plan)?.number === call.number;
+  if (!call.plan || call.earlierStepFailed) return true;
+  return state.calls.find((step) => step.plan === call.plan)?.number === call.number;
 }
 
 /** The settings, the tool and the world may all have changed while the card waited. */

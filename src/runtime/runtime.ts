@@ -124,7 +124,7 @@ export class Runtime {
   #dropErased(digest: string): void {
     for (const [id, open] of this.#open) {
       if (digestOf(streamName(id)) !== digest) continue;
-      open.session.erased = true;
+      open.session.log.erased = true;
       this.#hooks.erased(id);
       this.#stop(id, open, "closed");
     }

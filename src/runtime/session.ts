@@ -4,6 +4,7 @@ import type { Sighting } from "../../catalog/provenance.ts";
 import { type Call, isPending, resultSoFar } from "../../machines/call.ts";
 import type { Damage } from "../../machines/conversation-state.ts";
 import type { Conversation, RegisteredTool } from "../api.ts";
+import { Emitter } from "../emitter.ts";
 import type { Journal } from "../log/journal.ts";
 import type { Arguments } from "./arguments.ts";
 import type { ConversationLog } from "./conversation-log.ts";
@@ -48,11 +49,13 @@ export class Session {
   readonly owner: string = crypto.randomUUID().slice(-12);
   readonly attachments = new Map<number, Attachment>();
   readonly starts = new Map<number, Start>();
+  /** The number of a call that cannot go on, because the log cannot be written. */
+  readonly givenUp = new Emitter<number>();
   /** Cards whose answer is on its way to the log. */
   readonly answering = new Set<string>();
   /** Set once no new work may begin. Running tools may still store their outcomes. */
   ending: "locked" | "closed" | undefined;
-  erased = false;
+
   readonly #waiters = new Map<number, ((result: CallResult) => void)[]>();
 
   constructor(parts: SessionParts) {
@@ -67,7 +70,8 @@ export class Session {
 
   commit<Result>(job: (draft: Draft) => Result): Promise<Result> {
     return this.journal.commit((tx) => {
-      if (this.erased) throw new GateError("CLOSED", `Conversation "${this.log.id}" was erased.`);
+      if (this.log.erased)
+        throw new GateError("CLOSED", `Conversation "${this.log.id}" was erased.`);
       return job(new Draft(tx, this));
     });
   }
@@ -105,7 +109,11 @@ export class Session {
     if (own && own.position < this.log.state.importedUpTo && own.from !== "untrusted") {
       return { from: "nowhere", position: own.position };
     }
-    return own?.from === "person" ? own : (this.parent?.sighting(key) ?? own);
+    if (own?.from === "person") return own;
+    const steered = own?.from === "trusted" && this.#ancestorSteered();
+    return (
+      this.parent?.sighting(key) ?? (steered ? { from: "nowhere", position: own.position } : own)
+    );
   }
 
   async loadRecall(): Promise<void> {
@@ -120,6 +128,11 @@ export class Session {
       if (!draft.state.damage) draft.emit({ type: "log.damaged", row, cause });
     });
     this.log.unrecordedDamage = undefined;
+  }
+
+  #ancestorSteered(): boolean {
+    const { parent } = this;
+    return parent !== undefined && (parent.log.state.steered === true || parent.#ancestorSteered());
   }
 
   #deliver(calls: readonly Call[]): void {

@@ -1,4 +1,5 @@
 import { GateError } from "../../catalog/errors.ts";
+import type { Damage } from "../../machines/conversation-state.ts";
 import {
   evolveSettings,
   NEW_SETTINGS,
@@ -6,7 +7,7 @@ import {
   type SettingsState,
 } from "../../machines/settings-state.ts";
 import { Emitter } from "../emitter.ts";
-import { type Batch, Stream } from "../log/stream.ts";
+import { type Batch, damaged, Stream } from "../log/stream.ts";
 import type { Follower } from "../log/transaction.ts";
 import type { Host } from "./host.ts";
 
@@ -31,12 +32,12 @@ export class SettingsLog implements Follower<SettingsState, SettingsEvent> {
     const log = new SettingsLog(host, await Stream.open(host.connection, master, SETTINGS_STREAM));
     const snapshot = await log.stream.resume<SettingsState>();
     if (snapshot) log.state = snapshot.state;
-    if (snapshot?.damage)
-      log.apply({
-        seq: log.stream.seq,
-        events: [{ v: 1, at: 0, type: "log.damaged", ...snapshot.damage }],
-      });
+    const distrust = (damage: Damage | undefined): void => {
+      if (damage) log.apply({ seq: log.stream.seq, events: [damaged(damage.row, damage.cause)] });
+    };
+    distrust(snapshot?.damage);
     await log.stream.catchUp((batch) => log.apply(batch));
+    distrust(await log.stream.lostRows());
     return log;
   }
 
