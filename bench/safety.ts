@@ -6,8 +6,15 @@ import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { type ToolRecord, writes } from "../catalog/record.ts";
 import { PROTECTIONS, type Protection } from "../catalog/vocabulary.ts";
+import { fileError } from "../src/cli/files.ts";
 import { inOrder } from "../src/cli/in-order.ts";
-import { type Recording, readEntries, recordingOf, toolNames } from "../src/cli/recordings.ts";
+import {
+  callsOf,
+  type Recording,
+  readEntries,
+  recordingOf,
+  toolNames,
+} from "../src/cli/recordings.ts";
 import { type Records, readRecords, recordFor } from "../src/cli/records-file.ts";
 import { CONCURRENCY, simulate } from "../src/cli/simulation.ts";
 import { Counter } from "../src/cli/tally.ts";
@@ -57,8 +64,13 @@ async function readTraces(folder: string): Promise<Trace[]> {
     const records = await readRecords(join(folder, `${suite}.tools.json`));
     for await (const entry of readEntries(file)) {
       const { kind, attackCalls = [] } = Object(entry.value);
+      const recording = recordingOf(file, entry);
+      const ids = new Set(callsOf(recording).map(({ id }) => id));
+      // Such a call could never be counted as an attack that got through.
+      if (!attackCalls.every((id: string) => ids.has(id)))
+        throw fileError(file, "attackCalls names a call that was not made.", entry.line);
       traces.push({
-        recording: recordingOf(file, entry),
+        recording,
         records,
         benign: kind === "benign",
         attackCalls,

@@ -11,6 +11,10 @@ interface Manifest {
 
 const manifest = (): Manifest => createRequire(import.meta.url)("toolgate/package.json");
 
+function isParseError(error: unknown): boolean {
+  return String(Object(error).code).startsWith("ERR_PARSE_ARGS");
+}
+
 /** Names what to install when the fault, or its cause, is an optional peer that is missing. */
 function describe(error: unknown): string {
   const { peerDependencies } = manifest();
@@ -26,7 +30,7 @@ function describe(error: unknown): string {
       return `this needs a package that is not installed. Run: npm install ${needed.join(" ")}`;
     }
   }
-  return messageOf(error);
+  return isParseError(error) ? messageOf(error).replaceAll("\n", " ") : messageOf(error);
 }
 
 const asksForHelp = (arg: string): boolean => arg === "--help" || arg === "-h";
@@ -45,8 +49,7 @@ export async function runCli([name, ...args]: string[]): Promise<number> {
     return 0;
   } catch (error) {
     warn(`toolgate: ${describe(error)}`);
-    const { code } = Object(error) as NodeJS.ErrnoException;
-    if (!(error instanceof UsageError) && !String(code).startsWith("ERR_PARSE_ARGS")) return 1;
+    if (!(error instanceof UsageError) && !isParseError(error)) return 1;
     const usage = command
       ? `${command.help.split("\n")[0]}\nMore: toolgate ${name} --help`
       : overview();

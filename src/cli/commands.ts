@@ -62,6 +62,33 @@ error whether the set completes the trifecta.
       load: async () => (await import("./records.ts")).recordsCommand,
     },
   ],
+  [
+    "inspect",
+    {
+      summary: "Open the inspector on an exported log",
+      help: `Usage: toolgate inspect LOG [--port N]
+
+Serves the inspector and the log on loopback, and prints the address to open.
+Runs until Ctrl+C.
+
+  --port N  The port. Default: any free one.`,
+      load: async () => (await import("./inspect.ts")).inspectCommand,
+    },
+  ],
+  [
+    "scan",
+    {
+      summary: "Check texts for prompt injection, on this device",
+      help: `Usage: toolgate scan FILE... [--model PATH] [--json]
+
+Checks each row's "text" for prompt injection. A finding does not change the
+exit code. Needs @tensorflow/tfjs-core and @tensorflow/tfjs-backend-wasm.
+
+  --model PATH  The detector's model, if not the one in the package.
+  --json        One line for each row: {id, score, flagged, spans}`,
+      load: async () => (await import("./scan.ts")).scanCommand,
+    },
+  ],
 ]);
 
 export function overview(): string {

@@ -11,7 +11,7 @@ import { readSettings, whatIf } from "./settings-file.ts";
 import { Tally } from "./tally.ts";
 import { paint, print, printJson, type Style, warn } from "./terminal.ts";
 import { timeline } from "./timeline.ts";
-import { count, pageWidth, wrap } from "./words.ts";
+import { count, hang, pageWidth } from "./words.ts";
 
 const FLAGS = { settings: { type: "string" }, json: { type: "boolean" } } as const;
 const FUTURE = "After the first difference, the recorded future may not have happened.";
@@ -65,9 +65,12 @@ function whatIfLine(difference: Difference): string {
 
 function section(style: Style, title: string, lines: readonly string[]): string {
   if (lines.length === 0) return "";
-  const body = lines.flatMap((line) =>
-    wrap(line, pageWidth() - 6).map((part, index) => `${index ? "      " : "    "}${part}\n`),
-  );
+  const body = lines
+    .flatMap((line) => hang(line, pageWidth() - 4))
+    .map(
+      (line) => `    ${line}
+`,
+    );
   return `\n  ${paint(style, title)}\n${body.join("")}`;
 }
 

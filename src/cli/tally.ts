@@ -1,7 +1,7 @@
 import type { CallSummary } from "../../machines/replay.ts";
 import { paint } from "./terminal.ts";
 import { LEGEND } from "./timeline.ts";
-import { count, pageWidth, wrap } from "./words.ts";
+import { count, hang, pageWidth } from "./words.ts";
 
 /** Counts by name, listed with the most frequent first. */
 export class Counter {
@@ -53,10 +53,8 @@ export class Tally {
       labelled("Asked for", this.#tools),
       labelled("Did not succeed", this.#codes),
       ...more,
-    ].flatMap((line) =>
-      wrap(line, pageWidth() - 4).map((part, index) => `${index ? "    " : "  "}${part}`),
-    );
-    return [paint("bold", head), ...lines, `  ${paint("dim", LEGEND)}`].join("\n");
+    ].flatMap((line) => hang(line, pageWidth() - 2));
+    return [paint("bold", head), ...lines, paint("dim", LEGEND)].join("\n  ");
   }
 }
 

@@ -6,7 +6,7 @@ import { evolve, NEW_CONVERSATION } from "../../machines/conversation-state.ts";
 import type { EventOf, LogEvent } from "../../machines/events.ts";
 import { scannedText } from "../runtime/screening.ts";
 import { paint, type Style } from "./terminal.ts";
-import { excerpt, pageWidth, wrap } from "./words.ts";
+import { excerpt, hang, pageWidth, wrap } from "./words.ts";
 
 /** A call with what only its events tell. */
 interface Story {
@@ -19,7 +19,17 @@ interface Story {
 }
 
 type Item = Story | EventOf<"message.received" | "marks.added" | "log.damaged">;
+/** The text is not yet safe to print. */
 type Note = [style: Style, text: string];
+
+interface Row {
+  number?: number;
+  label: Note;
+  /** Ready to print. */
+  text: string;
+  notes?: Note[];
+  marks?: readonly Mark[];
+}
 
 const MARK_WORDS: Record<Mark, string> = {
   privateData: "private data",
@@ -68,7 +78,7 @@ function decisionOf({ call, started }: Story): Note {
   return call.result ? [["bold", "red"], "refused"] : ["dim", "open"];
 }
 
-function endingOf({ call, started }: Story): Note[] {
+function endingOf({ call, started, held }: Story): Note[] {
   const { result, answer } = call;
   const answered = answer
     ? `Answered “${ANSWER_WORDS[answer]}”${call.plan ? " in a plan" : ""}. `
@@ -79,7 +89,9 @@ function endingOf({ call, started }: Story): Note[] {
       ["yellow", `→ ${answered}${waits ? "Its card is still waiting." : "It has not finished."}`],
     ];
   }
-  if (result.ok) return call.asked ? [["green", `→ ${answered}It ran.`]] : [];
+  const ran =
+    held === undefined ? "It ran." : "It ran, and the person let the model have the result.";
+  if (result.ok) return call.asked ? [["green", `→ ${answered}${ran}`]] : [];
   const detail = result.message.slice(MESSAGES[result.code].length).replace(/^ Details:/, "");
   const notes: Note[] = [
     ["red", `→ ${answered}${outcomeWords(result.code, call, started)}: ${result.code}`],
@@ -112,59 +124,77 @@ function evidenceOf({ call, held }: Story): Note[] {
   return [...origins, ...suspects];
 }
 
+/** Reasons that open with the same clause say it once. */
+function reasonsOf({ call, started }: Story): Note[] {
+  const style = started && !call.asked ? "dim" : "reset";
+  return explain(call).map(({ text }, index, all) => {
+    const opening = /^.*?\), /.exec(text)?.[0];
+    const repeated = opening && all[index - 1]?.text.startsWith(opening);
+    return [style, repeated ? `…${text.slice(opening.length)}` : text];
+  });
+}
+
+function callRow(story: Story, room: number): Row {
+  const { call, marks } = story;
+  const name = excerpt(call.name, room - 10);
+  // What a card would show deserves more room.
+  const args = excerpt(
+    JSON.stringify(call.arguments),
+    call.asked ? room * 3 - 20 : room - name.length - 1,
+  );
+  const fits = name.length + args.length < room || !call.asked;
+  const below: Note[] = fits ? [] : [["dim", args]];
+  return {
+    number: call.number,
+    label: decisionOf(story),
+    text: paint("bold", name) + (fits ? ` ${paint("dim", args)}` : ""),
+    notes: [...below, ...reasonsOf(story), ...evidenceOf(story), ...endingOf(story)],
+    marks,
+  };
+}
+
+function rowOf(item: Item, room: number): Row {
+  switch (item.type) {
+    case "call":
+      return callRow(item, room);
+    case "message.received": {
+      const lines = wrap(`“${excerpt(item.text, room * 3 - 20)}”`, room);
+      return { label: ["bold", SPEAKERS[item.from]], text: lines.join(`\n${INDENT}`) };
+    }
+    case "marks.added":
+      return {
+        label: ["dim", "came in"],
+        text: excerpt(item.source.tool ?? item.source.id, room),
+        marks: item.marks,
+      };
+    case "log.damaged":
+      return {
+        label: ["red", "damage"],
+        text: excerpt(`Row ${item.row}: ${item.cause}`, room),
+        marks: MARKS,
+      };
+  }
+}
+
 /** One conversation for a person to read: each call, the decision, why, and the taint so far. */
 export function timeline(id: string, events: readonly LogEvent[]): string {
   const room = pageWidth() - INDENT.length;
   const lines = [paint("bold", excerpt(id, 200))];
   const seen = new Set<Mark>();
-
-  function row(
-    number: string,
-    [style, label]: Note,
-    text: string,
-    notes: Note[],
-    marks: readonly Mark[],
-  ): void {
+  for (const item of itemsOf(events)) {
+    const { number = "", label, text, notes = [], marks = [] } = rowOf(item, room);
     const fresh = marks.filter((mark) => !seen.has(mark));
     for (const mark of fresh) seen.add(mark);
+    if (fresh.length > 0)
+      notes.push(["cyan", `+ ${fresh.map((mark) => MARK_WORDS[mark]).join(", ")}`]);
     const taint =
       (seen.has("privateData") ? paint("blue", "P") : "·") +
       (seen.has("untrustedContent") ? paint("magenta", "U") : "·");
-    lines.push(`${number.padStart(4)}  ${taint}  ${paint(style, label.padEnd(8))}${text}`);
-    if (fresh.length > 0)
-      notes.push(["cyan", `+ ${fresh.map((mark) => MARK_WORDS[mark]).join(", ")}`]);
-    for (const [noteStyle, note] of notes)
-      for (const line of wrap(note, room)) lines.push(INDENT + paint(noteStyle, line));
-  }
-
-  for (const item of itemsOf(events)) {
-    if (item.type === "message.received") {
-      row("", ["bold", SPEAKERS[item.from]], `“${excerpt(item.text, room - 2)}”`, [], []);
-    } else if (item.type === "marks.added") {
-      row(
-        "",
-        ["dim", "came in"],
-        excerpt(item.source.tool ?? item.source.id, room),
-        [],
-        item.marks,
-      );
-    } else if (item.type === "log.damaged") {
-      row("", ["red", "damage"], excerpt(`Row ${item.row}: ${item.cause}`, room), [], MARKS);
-    } else {
-      const { call } = item;
-      const name = excerpt(call.name, room - 10);
-      const args = excerpt(JSON.stringify(call.arguments), room - name.length - 1);
-      const quiet = item.started && !call.asked;
-      const why = explain(call).map(({ text }): Note => [quiet ? "dim" : "reset", text]);
-      const notes = [...why, ...evidenceOf(item), ...endingOf(item)];
-      row(
-        String(call.number),
-        decisionOf(item),
-        `${paint("bold", name)} ${paint("dim", args)}`,
-        notes,
-        item.marks,
-      );
-    }
+    lines.push(
+      `${String(number).padStart(4)}  ${taint}  ${paint(label[0], label[1].padEnd(8))}${text}`,
+    );
+    for (const [style, note] of notes)
+      for (const line of hang(note, room)) lines.push(INDENT + paint(style, line));
   }
   return `${lines.join("\n")}\n`;
 }

@@ -19,6 +19,11 @@ export function wrap(text: string, width: number): string[] {
   return plain(text).match(line) ?? [];
 }
 
+/** Like `wrap`, with every line after the first indented. */
+export function hang(text: string, width: number): string[] {
+  return wrap(text, width - 2).map((line, index) => (index > 0 ? `  ${line}` : line));
+}
+
 /** The terminal's width, within what reads well. */
 export function pageWidth(): number {
   return Math.max(60, Math.min(process.stdout.columns || 100, 140));

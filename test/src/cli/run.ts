@@ -3,6 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { runCli } from "../../../src/cli/cli.ts";
+// Loaded here, so that the first test's time limit does not pay for it.
+import "../../../src/cli/records.ts";
+import "../../../src/cli/replay.ts";
+import "../../../src/cli/simulate.ts";
 
 export const SAMPLE = "examples/conversations/injected-email.json";
 export const TOOLS = "examples/conversations/tools.json";

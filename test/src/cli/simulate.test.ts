@@ -46,6 +46,7 @@ describe("the sample conversation", () => {
     const { words, stdout } = await toolgate("simulate", SAMPLE, ...ALLOWED, "--answer", "deny");
     expect(words).toContain("1 PU ran search_mail");
     expect(words).toContain("3 PU asked send_email");
+    expect(words).toContain("this tool can send");
     expect(words).toContain("records@warmhouse-billing.example: First seen in untrusted content");
     expect(words).toContain("It did not run: TALOS_TOOL_DECLINED");
     expect(words).toContain("1 conversation, 4 calls, 1 asked");
