@@ -95,6 +95,13 @@ export async function createGate(options: GateOptions = {}): Promise<Gate> {
     return current;
   }
 
+  /** Nothing that was read is handed out if the lock fell meanwhile. */
+  async function read<Result>(reader: (runtime: Runtime) => Promise<Result>): Promise<Result> {
+    const result = await reader(runtime());
+    runtime();
+    return result;
+  }
+
   function handleOf(id: string): Handle {
     const handle =
       handles.get(id) ?? createHandle(id, { gate, open: openHandle, close: closeHandle });
@@ -197,13 +204,9 @@ export async function createGate(options: GateOptions = {}): Promise<Gate> {
     scanner: options.scanner,
     conversation: async (id, conversationOptions) =>
       (await openHandle(id, conversationOptions)).conversation,
-    conversations: async () => listConversations(runtime()),
-    async export(id, { redact = false } = {}) {
-      const text = await withSessions([id], ([session]) => exportLog(session as Session, redact));
-      // The lock may have fallen meanwhile.
-      runtime();
-      return text;
-    },
+    conversations: () => read(listConversations),
+    export: (id, { redact = false } = {}) =>
+      read(() => withSessions([id], ([session]) => exportLog(session as Session, redact))),
     async import(text, { id } = {}) {
       runtime();
       const logs = parseImport(text, id);

@@ -2,7 +2,7 @@ import { GateError } from "../../catalog/errors.ts";
 import type { Connection, Row, StreamKey } from "./store.ts";
 import { type AnyFollower, Transaction } from "./transaction.ts";
 
-const MOST_CONFLICTS = 200;
+const MOST_CONFLICTS = 1_000;
 const CONFLICTS_BEFORE_CLAIM = 3;
 const LONGEST_YIELD_MS = 1_000;
 
