@@ -18,7 +18,7 @@ import {
 import { type Records, readRecords, recordFor } from "../src/cli/records-file.ts";
 import { CONCURRENCY, simulate } from "../src/cli/simulation.ts";
 import { Counter } from "../src/cli/tally.ts";
-import { plain } from "../src/cli/terminal.ts";
+import { plain, tolerateClosedPipes } from "../src/cli/terminal.ts";
 import { printTable, verdict } from "./support/table.ts";
 
 interface Trace {
@@ -119,6 +119,7 @@ function ran(code: string | null): boolean {
   return code === null || /FAILED|EFFECT_UNKNOWN|WITHHELD/.test(code);
 }
 
+tolerateClosedPipes();
 const [folder] = process.argv.slice(2);
 if (!folder) {
   console.error("Usage: npm run bench:safety -- TRACES_FOLDER");
