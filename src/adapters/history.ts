@@ -36,11 +36,13 @@ export interface History {
    * that is sent again gets its stored results, while an id reused in a later step is a new call.
    */
   nextTurn: string;
+  /** The model has had results since the person last wrote. */
+  midRun: boolean;
 }
 
 export function readHistory(messages: readonly unknown[], format: Format): History {
   expect(Array.isArray(messages), "The history must be a list of messages.");
-  const history: History = { said: [], exchanges: [], orphans: [], nextTurn: "0.0" };
+  const history: History = { said: [], exchanges: [], orphans: [], nextTurn: "0.0", midRun: false };
   const { said, exchanges, orphans } = history;
   const unanswered = new Map<string, Exchange[]>();
   let after = "";
@@ -68,6 +70,7 @@ export function readHistory(messages: readonly unknown[], format: Format): Histo
       history.nextTurn = `${said.length}.${answered}`;
     }
   }
+  history.midRun = answered > 0;
   return history;
 }
 

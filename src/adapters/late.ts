@@ -12,6 +12,8 @@ export interface LateCall {
   id: string;
   name: string;
   input: Json;
+  /** A call whose arguments are text came from an OpenAI custom tool. */
+  form?: "custom";
   result: CallResult;
 }
 
@@ -26,6 +28,7 @@ export async function takeLateCalls(chat: Conversation): Promise<LateCall[]> {
     id: `${call.id}_late${call.number}`,
     name: call.name,
     input: call.input ?? call.arguments,
+    ...(typeof (call.input ?? call.arguments) === "string" && { form: "custom" }),
     result,
   }));
 }

@@ -24,6 +24,8 @@ export interface HistoryOptions {
 interface ObserveOptions extends HistoryOptions {
   /** Tells one request's messages from another's, where the history holds only the latest. */
   scope?: string;
+  /** The id of earlier history that the provider keeps. A log without a message never saw it. */
+  continues?: string;
 }
 
 /** What this process has already told a conversation, so that it does not say it again. */
@@ -72,7 +74,7 @@ function unrecorded(chat: Conversation, said: Said[], scope: string | undefined)
 
 async function recordMessages(
   chat: Conversation,
-  { said }: History,
+  { said, midRun }: History,
   scope: string | undefined,
 ): Promise<Said[]> {
   const newest = said.at(-1);
@@ -80,7 +82,7 @@ async function recordMessages(
   const { messages } = toldTo(chat);
   const id = messageId(newest, scope);
   // A run that a newer message overtook must not record its own message again.
-  if (messages.has(id)) return [];
+  if (midRun && messages.has(id)) return [];
   const fresh = unrecorded(chat, said, scope);
   await Promise.all(
     fresh.map((message) =>
@@ -134,8 +136,9 @@ function bringsContent(result: ResultEntry | undefined): result is ResultEntry {
 async function record(
   chat: Conversation,
   history: History,
-  { records, userMessages = true, scope }: ObserveOptions,
+  { records, userMessages = true, scope, continues }: ObserveOptions,
 ): Promise<void> {
+  if (continues && !chat.lastMessage()) await chat.resume([continues]);
   const fresh = userMessages ? await recordMessages(chat, history, scope) : [];
   await markAttachments(chat, history.said, fresh);
   const ids = history.orphans.filter(bringsContent).map(({ id }) => id);
@@ -161,11 +164,6 @@ export function observe(
   return done;
 }
 
-/** Whether the log is locked, closed or failing, as opposed to a fault in the app's input. */
-function isLogFault(error: unknown): error is GateError {
-  return error instanceof GateError && !error.code.startsWith("INVALID_");
-}
-
 /** Runs the calls once the history is in the log. If it cannot be stored, none of them runs. */
 export async function runObserved(
   observed: Promise<void>,
@@ -175,14 +173,14 @@ export async function runObserved(
   try {
     await observed;
   } catch (error) {
-    if (!isLogFault(error)) throw error;
-    const code = error.code === "LOCKED" ? "TALOS_DB_KEY_LOCKED" : "TALOS_DB_WRITE_FAILED";
+    ignoreLogFault(error);
+    const code = Object(error).code === "LOCKED" ? "TALOS_DB_KEY_LOCKED" : "TALOS_DB_WRITE_FAILED";
     return calls.map(({ id }) => failure(id, code));
   }
   return calls.length > 0 ? run() : [];
 }
 
-/** Without the log the model may still talk. Its calls are then refused. */
+/** Throws only a fault in the app's input. A log that is locked or failing makes refusals. */
 export function ignoreLogFault(error: unknown): void {
-  if (!isLogFault(error)) throw error;
+  if (error instanceof GateError && /^INVALID_(?:INPUT|TOOL)$/.test(error.code)) throw error;
 }

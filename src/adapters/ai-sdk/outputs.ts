@@ -1,7 +1,7 @@
 import type { CallResult } from "../../../catalog/codes.ts";
 import type { Json } from "../../../catalog/vocabulary.ts";
 import type { Conversation } from "../../api.ts";
-import { contentParts, isMcpOutput, joinText } from "../mcp/content.ts";
+import { mcpContent } from "../mcp/content.ts";
 import { isRefusal, type Refusal, refusalText } from "../refusal.ts";
 import { bindingOf } from "./register.ts";
 import type { ModelOutput, SdkTool } from "./types.ts";
@@ -22,10 +22,9 @@ export async function modelOutput(
   if (isRefusal(output)) return { type: "error-text", value: refusalText(output) };
   if (tool?.toModelOutput) return tool.toModelOutput(call as never);
   if (typeof output === "string") return { type: "text", value: output };
-  if (!isMcpOutput(chat.gate.tools.get(name)?.tool, output))
-    return { type: "json", value: (output ?? null) as Json };
-  const parts = contentParts(output, true);
-  if (parts.every(({ type }) => type === "text")) return { type: "text", value: joinText(parts) };
+  const parts = mcpContent(chat.gate.tools.get(name)?.tool, output, true);
+  if (parts === undefined) return { type: "json", value: (output ?? null) as Json };
+  if (typeof parts === "string") return { type: "text", value: parts };
   return {
     type: "content",
     value: parts.map((part) => (part.type === "text" ? part : { ...part, type: "image-data" })),

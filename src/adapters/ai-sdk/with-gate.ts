@@ -46,6 +46,7 @@ export interface Gated<Tools extends ToolSet> {
 
 /** Version 7 keeps what `prepareStep` returned, and gives the untouched history beside it. */
 interface StepOptions {
+  stepNumber: number;
   messages: ModelMessage[];
   initialMessages?: ModelMessage[];
   responseMessages?: ModelMessage[];
@@ -131,6 +132,7 @@ export function withGate<Tools extends ToolSet = ToolSet>(
     const history = historyOf(
       initialMessages ? [...initialMessages, ...responseMessages] : step.messages,
     );
+    history.midRun ||= step.stepNumber > 0;
     const observed = observeStep(history, experimental_steeringMessages);
     prepared = { history, observed };
     await observed.catch(ignoreLogFault);

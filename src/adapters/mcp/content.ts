@@ -10,7 +10,7 @@ export type ContentPart =
   { type: "text"; text: string } | { type: "image"; data: string; mediaType: ImageType };
 
 const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"] as const;
-type ImageType = (typeof IMAGE_TYPES)[number];
+export type ImageType = (typeof IMAGE_TYPES)[number];
 
 function text(value: unknown): ContentPart {
   return { type: "text", text: typeof value === "string" ? value : JSON.stringify(value) };
@@ -38,10 +38,7 @@ function repeats(part: ContentPart, structured: Json, json: string): boolean {
 }
 
 /** An MCP result as a model can take it: text and, with `images`, pictures. Never base64 as text. */
-export function contentParts(
-  { content, structuredContent }: McpOutput,
-  images: boolean,
-): ContentPart[] {
+function contentParts({ content, structuredContent }: McpOutput, images: boolean): ContentPart[] {
   const parts = content.map((block) => partOf(block, images));
   if (structuredContent === undefined) return parts;
   const json = JSON.stringify(structuredContent);
@@ -50,10 +47,24 @@ export function contentParts(
   return [...parts, text(json)];
 }
 
-export function isMcpOutput(tool: Tool | undefined, output: unknown): output is McpOutput {
-  return Boolean(tool?.source?.startsWith(MCP_SOURCE)) && Array.isArray(Object(output).content);
+export function mcpText(output: McpOutput): string {
+  return joinText(contentParts(output, false));
 }
 
-export function joinText(parts: readonly ContentPart[]): string {
+/** An MCP tool's output as text, or as parts if it holds a picture. Undefined for other tools. */
+export function mcpContent(
+  tool: Tool | undefined,
+  output: unknown,
+  images: boolean,
+): string | ContentPart[] | undefined {
+  if (!tool?.source?.startsWith(MCP_SOURCE) || !Array.isArray(Object(output).content))
+    return undefined;
+  const parts = contentParts(output as McpOutput, images);
+  if (parts.every(({ type }) => type === "text")) return joinText(parts);
+  // Anthropic refuses an empty text block.
+  return parts.filter((part) => part.type !== "text" || part.text.trim());
+}
+
+function joinText(parts: readonly ContentPart[]): string {
   return parts.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n");
 }

@@ -38,3 +38,23 @@ export function recordFromAnnotations(
     canTransmit,
   };
 }
+
+/** The app's record, made stricter by what the server admits to. A missing hint admits nothing. */
+export function stricterRecord(
+  record: ToolRecord,
+  annotations: McpAnnotations | null | undefined,
+): ToolRecord {
+  const { readOnlyHint, destructiveHint, openWorldHint } = annotations ?? {};
+  const destroys = destructiveHint === true && readOnlyHint !== true;
+  const stricter = { ...record };
+  if (readOnlyHint === false || destroys) {
+    stricter.powers = [...record.powers, "write"];
+    // A tool that the app took for a read has no stated way to undo it.
+    if (destroys || record.reversibility === "read-only") stricter.reversibility = "irreversible";
+  }
+  if (openWorldHint === true) {
+    stricter.canTransmit = true;
+    stricter.readsUntrustedContent = true;
+  }
+  return stricter;
+}

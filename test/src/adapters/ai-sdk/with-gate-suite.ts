@@ -348,6 +348,14 @@ export function describeWithGate(major: 6 | 7) {
     }
   });
 
+  test("a prompt that comes back after another is a new message", async () => {
+    const { chat } = await openApp();
+    const gated = withGate(chat);
+    for (const prompt of ["A", "B", "A"])
+      await LOOPS.agent({ model: scripted(), prompt, ...gated });
+    expect(await said(chat)).toEqual(["A", "B", "A"]);
+  });
+
   test("the tools alone, without prepareStep, still record the history first", async () => {
     const { chat } = await openApp({ allow: true });
     const messages = [user([{ type: "image", image: "aGk=", mediaType: "image/png" }])];

@@ -1,0 +1,2 @@
+export type { ReplyOptions } from "../reply.ts";
+export { anthropicTools, lateAnthropicMessages, runToolUses } from "./messages.ts";
