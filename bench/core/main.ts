@@ -1,5 +1,4 @@
 import { execFileSync } from "node:child_process";
-import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { printTable } from "../support/table.ts";
@@ -41,5 +40,5 @@ if (chosen.length > 0) {
 }
 
 const inspector = fileURLToPath(new URL("../inspector.ts", import.meta.url));
-if (isChosen("inspector") && existsSync(inspector))
+if (isChosen("inspector"))
   execFileSync(process.execPath, [...process.execArgv, inspector], { stdio: "inherit" });
