@@ -24,9 +24,10 @@ function endOfValue(text: string, start: number): number {
 }
 
 function linesBetween(text: string, start: number, end: number): number {
+  // Searched apart, or each value on one long line would search on to the file's end.
+  const part = text.slice(start, end);
   let lines = 0;
-  for (let at = text.indexOf("\n", start); at !== -1 && at < end; at = text.indexOf("\n", at + 1))
-    lines++;
+  for (let at = part.indexOf("\n"); at !== -1; at = part.indexOf("\n", at + 1)) lines++;
   return lines;
 }
 
@@ -59,11 +60,11 @@ export function* jsonValues(text: string): Generator<Located> {
   for (let found = nextValue.exec(text); found; found = nextValue.exec(text)) {
     line += linesBetween(text, position, found.index);
     position = found.index;
-    const lineEnd = oneEachLine ? text.indexOf("\n", position) : -1;
+    const lineEnd: number = oneEachLine ? text.indexOf("\n", position) : -1;
+    oneEachLine = lineEnd !== -1;
     let parsed: { value: unknown; end: number } | undefined;
     try {
-      if (lineEnd !== -1)
-        parsed = { value: JSON.parse(text.slice(position, lineEnd)), end: lineEnd };
+      if (oneEachLine) parsed = { value: JSON.parse(text.slice(position, lineEnd)), end: lineEnd };
     } catch {
       oneEachLine = false;
     }

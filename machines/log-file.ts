@@ -1,11 +1,21 @@
 import { GateError } from "../catalog/errors.ts";
 import { LIMITS } from "../catalog/limits.ts";
-import { evolve, NEW_CONVERSATION } from "./conversation-state.ts";
-import { assertKnownVersion, FORMAT_VERSION, type LogEvent, parseEvent } from "./events.ts";
+import { type ConversationState, evolve, NEW_CONVERSATION } from "./conversation-state.ts";
+import {
+  assertKnownVersion,
+  eventSchema,
+  FORMAT_VERSION,
+  type LogEvent,
+  parseEvent,
+} from "./events.ts";
 import { digestOf, nestsDeeperThan } from "./json.ts";
 import { jsonValues } from "./json-values.ts";
 
 const FORMAT = "toolgate-log";
+/** Far below where adding one stops changing a number. */
+const HIGHEST_CALL = 2 ** 32;
+/** Each event costs time for every open call, untaken result, approval and refusal. */
+const MOST_OUTSTANDING = 10 * LIMITS.callsPerTurn;
 
 /** One conversation of an exported log. */
 export interface ExportedLog {
@@ -67,6 +77,27 @@ function parseHeader(value: unknown, line: number): Header {
   return { format, version, id, redacted, events: Number(events) };
 }
 
+/** Drops fields that the format lacks: they would pass into the state, and past redaction. */
+function readEvent(value: unknown, line: number): LogEvent {
+  if (nestsDeeperThan(value, LIMITS.nesting + 10))
+    throw invalid(line, "this event nests too deeply.");
+  const event = eventSchema.safeParse(value).data ?? parseEvent(value, `line ${line}: this`);
+  if ("call" in event && !(Number.isInteger(event.call) && event.call <= HIGHEST_CALL))
+    throw invalid(line, `${event.call} is not a call's number.`);
+  return event;
+}
+
+function stateAfter(state: ConversationState, event: LogEvent, line: number): ConversationState {
+  const { calls, late, approvals, declined } = state;
+  if (calls.length + late.length + approvals.length + declined.length > MOST_OUTSTANDING)
+    throw invalid(line, `over ${MOST_OUTSTANDING} calls are outstanding at once.`);
+  try {
+    return evolve(state, event);
+  } catch (error) {
+    throw invalid(line, (error as Error).message);
+  }
+}
+
 /** The entries of a file, also when a tool has gathered them into one array. */
 function* entriesOf(text: string): Generator<{ value: unknown; line: number }> {
   for (const located of jsonValues(text)) {
@@ -103,21 +134,15 @@ export function* readLogsInSteps(text: string): Generator<ExportedLog> {
         log = { id: header.id, redacted: header.redacted, events: [] };
         [state, expected, sum] = [NEW_CONVERSATION, header.events, checksum("", header)];
       } else {
-        if (nestsDeeperThan(event, LIMITS.nesting + 10))
-          throw invalid(line, "this event nests too deeply.");
-        const parsed = parseEvent(event, `line ${line}: this`);
-        sum = checksum(sum, parsed);
+        const parsed = readEvent(event, line);
+        sum = checksum(sum, event);
         if (recorded !== sum || log.events.length >= expected) {
           throw invalid(
             line,
             "the checksum does not match: a line was edited, moved, added or removed.",
           );
         }
-        try {
-          state = evolve(state, parsed);
-        } catch (error) {
-          throw invalid(line, (error as Error).message);
-        }
+        state = stateAfter(state, parsed, line);
         log.events.push(parsed);
       }
       yield log;

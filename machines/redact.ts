@@ -1,10 +1,22 @@
 import type { Origin, Reason, Scan } from "../catalog/reasons.ts";
+import type { Source } from "../catalog/taint.ts";
 import type { LogEvent, Observed, Outcome } from "./events.ts";
 
 const REMOVED = "[removed]";
 
+/** The gate's own labels. One that the app gave may be a file's name or a page's address. */
+const OWN_LABELS = ["attachment", "message", "unknown history", "damaged log"];
+
+function redactSource(source: Source): Source {
+  return source.tool !== undefined || OWN_LABELS.includes(source.id) ? source : { id: REMOVED };
+}
+
 function redactOrigins(origins: Origin[]): Origin[] {
-  return origins.map((origin) => ({ ...origin, value: REMOVED }));
+  return origins.map((origin) => ({
+    ...origin,
+    value: REMOVED,
+    ...(origin.source && { source: redactSource(origin.source) }),
+  }));
 }
 
 function redactScan(scan: Scan): Scan {
@@ -12,9 +24,15 @@ function redactScan(scan: Scan): Scan {
 }
 
 function redactReason(reason: Reason): Reason {
-  if (reason.rule === "injection") return { ...reason, scan: redactScan(reason.scan) };
-  if (reason.rule !== "unnamed-destination") return reason;
-  return { ...reason, destinations: redactOrigins(reason.destinations) };
+  return {
+    ...reason,
+    ...("scan" in reason && { scan: redactScan(reason.scan) }),
+    ...("destinations" in reason && { destinations: redactOrigins(reason.destinations) }),
+    ...("privateData" in reason && { privateData: reason.privateData.map(redactSource) }),
+    ...("untrustedContent" in reason && {
+      untrustedContent: reason.untrustedContent.map(redactSource),
+    }),
+  };
 }
 
 function redactObserved({ invalid, origins, scan, ...rest }: Observed): Observed {
@@ -37,7 +55,8 @@ function redactOutcome({ code, marks, output, detail }: Outcome): Outcome {
 
 /** Removes every message, argument, result and address. What is left still replays and audits. */
 export function redact(events: readonly LogEvent[]): LogEvent[] {
-  // A digest of short arguments can be guessed, so digests become numbers that are equal as before.
+  // A digest of short arguments can be guessed, and adapters use digests as ids. Each becomes a
+  // number, so what was equal stays equal.
   const numbers = new Map<string, string>();
   const renumber = (digest: string): string => {
     if (!numbers.has(digest)) numbers.set(digest, String(numbers.size));
@@ -46,15 +65,18 @@ export function redact(events: readonly LogEvent[]): LogEvent[] {
   return events.map((event): LogEvent => {
     switch (event.type) {
       case "message.received":
-        return { ...event, text: REMOVED };
+        return { ...event, text: REMOVED, ...(event.id && { id: renumber(event.id) }) };
       case "marks.added": {
         const { text: _, ...rest } = event;
-        return rest;
+        return { ...rest, source: redactSource(event.source) };
       }
       case "call.proposed": {
         const { input: _, ...rest } = event;
         return {
           ...rest,
+          // The name of a tool that does not exist is text that the model wrote.
+          name: event.record ? event.name : REMOVED,
+          turn: renumber(event.turn),
           arguments: REMOVED,
           digest: renumber(event.digest),
           sent: renumber(event.sent),

@@ -9,6 +9,9 @@ import { unwrapMaster, vaultRecord, wrapMaster } from "./log/master-key.ts";
 import type { Connection, Notice } from "./log/store.ts";
 import { startTimer } from "./runtime/deadline.ts";
 
+/** Timers stand still while a device sleeps, so auto-lock looks at the clock this often. */
+const IDLE_CHECK_MS = 5_000;
+
 /** What the vault opens and shuts. */
 export interface VaultContents {
   open(master: CryptoKey): Promise<void>;
@@ -35,39 +38,57 @@ export function createVault(
   actor.subscribe(() => changes.emit());
   const state = (): VaultState => actor.getSnapshot().value;
   const isLocked = (): boolean => state() !== "unlocked" && state() !== "deviceKey";
+  const isClosed = (): boolean => actor.getSnapshot().status !== "active";
   let cancelAutoLock = (): void => {};
+  let lockAt = Infinity;
+  let draining: Promise<unknown> | undefined;
 
   // Key changes take turns, so that a lock during an unlock still ends locked.
   let last: Promise<unknown> = Promise.resolve();
   function inTurn(action: () => Promise<void> | void): Promise<void> {
-    const result = last.then(action);
+    const result = last.then(() => {
+      if (isClosed()) throw new GateError("CLOSED", "The gate is closed.");
+      return action();
+    });
     last = result.catch(() => {});
     return result;
   }
 
   function shut(type: "vault.lockAsked" | "vault.idled"): void {
-    if (state() !== "unlocked") return;
+    if (state() !== "unlocked" || isClosed()) return;
     cancelAutoLock();
-    const drained = contents.shut();
+    lockAt = Infinity;
+    // Tools from before an earlier lock may still be running too.
+    const drained = Promise.allSettled([draining, contents.shut()]);
+    draining = drained;
     actor.send({ type });
     drained.then(
-      () =>
-        state() === "locking" &&
-        actor.getSnapshot().status === "active" &&
-        actor.send({ type: "vault.drained" }),
+      () => draining === drained && !isClosed() && actor.send({ type: "vault.drained" }),
     );
   }
 
   function lockHere(): Promise<void> {
     shut("vault.lockAsked");
-    return inTurn(() => shut("vault.lockAsked"));
+    return inTurn(async () => {
+      // Another tab may only just have set the passphrase.
+      if (state() === "deviceKey") await follow();
+      shut("vault.lockAsked");
+    });
+  }
+
+  function watchIdleness(): void {
+    const left = lockAt - Date.now();
+    if (left <= 0) shut("vault.idled");
+    else if (left < Infinity)
+      cancelAutoLock = startTimer(Math.min(left, IDLE_CHECK_MS), watchIdleness);
   }
 
   function touch(): void {
     cancelAutoLock();
     const minutes = contents.autoLockMinutes();
-    if (minutes && state() === "unlocked")
-      cancelAutoLock = startTimer(minutes * 60_000, () => shut("vault.idled"));
+    if (!minutes || state() !== "unlocked") lockAt = Infinity;
+    else if (Date.now() < lockAt) lockAt = Date.now() + minutes * 60_000;
+    watchIdleness();
   }
 
   /** Brings this tab in line with the stored record, opening the log if it can. */
@@ -83,6 +104,9 @@ export function createVault(
         throw error;
       }
       actor.send({ type: "vault.opened" });
+    } else if (passphrase !== undefined) {
+      // An app may ask for the passphrase again to be sure of the person.
+      await unwrapMaster(record, passphrase);
     }
     actor.send({ type: onDevice ? "vault.passphraseRemoved" : "vault.passphraseSet" });
     touch();
@@ -124,8 +148,11 @@ export function createVault(
         connection.announce({ type: "lock" });
       },
     },
-    start: () => inTurn(follow.bind(null, undefined)),
-    notice: ({ type }) => (type === "lock" ? lockHere() : inTurn(() => follow())),
+    start: () => inTurn(() => follow()),
+    notice: ({ type }) =>
+      (type === "lock" ? lockHere() : inTurn(() => follow())).catch((error) => {
+        if (!isClosed()) throw error;
+      }),
     stop() {
       cancelAutoLock();
       actor.stop();

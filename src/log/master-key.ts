@@ -7,6 +7,21 @@ const PLACE = ["vault"];
 /** OWASP's figure for PBKDF2 with SHA-256. */
 const ITERATIONS = 600_000;
 
+function damagedError(): GateError {
+  return new GateError(
+    "LOG_DAMAGED",
+    "The log's master key is missing or damaged, so nothing in it can be read. Delete the database to start again.",
+  );
+}
+
+function isSound(record: VaultRecord): boolean {
+  if ("deviceKey" in record) return true;
+  const { salt, iterations } = record;
+  // The upper bound keeps an edited count from stalling the unlock for hours.
+  const inRange = iterations >= ITERATIONS && iterations <= 100 * ITERATIONS;
+  return ArrayBuffer.isView(salt) && Number.isInteger(iterations) && inRange;
+}
+
 /** Wraps the master key under a passphrase or, for null, under a new device key. */
 export async function wrapMaster(
   master: Bytes,
@@ -30,11 +45,7 @@ export async function unwrapMaster(record: VaultRecord, passphrase = ""): Promis
     : await deriveKey(passphrase, record.salt, record.iterations);
   const master = await unseal(key, PLACE, record.wrapped);
   if (master) return master;
-  if (onDevice)
-    throw new GateError(
-      "LOG_DAMAGED",
-      "The log's master key is damaged, so nothing in it can be read.",
-    );
+  if (onDevice) throw damagedError();
   throw new GateError("WRONG_PASSPHRASE", "That is not the passphrase.");
 }
 
@@ -42,7 +53,10 @@ export async function unwrapMaster(record: VaultRecord, passphrase = ""): Promis
 export async function vaultRecord(connection: Connection): Promise<VaultRecord> {
   const stored = await connection.vault();
   assertKnownVersion(stored?.format, "The log");
-  if (stored) return stored;
+  if (stored && isSound(stored)) return stored;
+  // A new master key would overwrite the streams' keys. Another tab may have made one meanwhile.
+  const lost = (await connection.streams()).length > 0 && !(await connection.vault());
+  if (stored || lost) throw damagedError();
   const fresh = await wrapMaster(randomBytes(32), null, 1);
   return (await connection.putVault(fresh)) ? fresh : vaultRecord(connection);
 }

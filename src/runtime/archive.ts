@@ -1,6 +1,7 @@
 import { effectCode } from "../../catalog/effects.ts";
 import { GateError } from "../../catalog/errors.ts";
 import { marksOf } from "../../catalog/taint.ts";
+import { isOnScreen, isPending } from "../../machines/call.ts";
 import type { LogEvent } from "../../machines/events.ts";
 import { digestOf } from "../../machines/json.ts";
 import { type ExportedLog, readLogs, writeLog } from "../../machines/log-file.ts";
@@ -68,7 +69,10 @@ export function parseImport(text: string, id: string | undefined): ExportedLog[]
     `The file holds ${logs.length} conversations, so one id cannot name them.`,
   );
   const named = logs.map((log) => ({ ...log, id: id ?? log.id }));
-  for (const log of named) expectText(log.id, "A conversation id");
+  for (const log of named) {
+    expectText(log.id, "A conversation id");
+    expect(log.events.length > 0, `Conversation "${log.id}" has no events to import.`);
+  }
   return named;
 }
 
@@ -81,7 +85,8 @@ export function recordImport(tx: Transaction, { log }: Session, events: readonly
     );
   }
   for (const event of events) tx.emit(log, event);
-  for (const { number: call, state, held, record } of tx.stateOf(log).calls) {
+  for (const open of tx.stateOf(log).calls) {
+    const { number: call, state, held, record } = open;
     if (state === "executing" && record) {
       tx.emit(log, { type: "call.stopped", call, ending: "crashed" });
       tx.emit(log, { type: "call.verified", call });
@@ -91,13 +96,14 @@ export function recordImport(tx: Transaction, { log }: Session, events: readonly
         code: effectCode(record, "crashed", undefined),
         marks: marksOf(record),
       });
+    } else if (isOnScreen(open) || isPending(open) || state === "recheck") {
+      const code = held ? "TALOS_TOOL_RESULT_WITHHELD" : "TALOS_TOOL_CANCELLED";
+      tx.emit(log, { type: "call.finished", call, code, marks: [] });
     } else {
-      tx.emit(log, {
-        type: "call.finished",
-        call,
-        code: held ? "TALOS_TOOL_RESULT_WITHHELD" : "TALOS_TOOL_CANCELLED",
-        marks: [],
-      });
+      throw new GateError(
+        "INVALID_LOG",
+        `Conversation "${log.id}" ends in the middle of call ${call}, where the gate never stops.`,
+      );
     }
   }
   tx.emit(log, { type: "log.imported" });
