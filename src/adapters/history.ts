@@ -22,7 +22,8 @@ export interface Exchange {
   index: number;
   /** How many messages of the person came before it. */
   said: number;
-  turn: string;
+  /** How many results came between the last of those and its turn. */
+  answered: number;
 }
 
 /** A model's history, as far as it matters to the gate. */
@@ -40,10 +41,16 @@ export interface History {
   midRun: boolean;
 }
 
+export function turnOf({ said, answered }: Pick<Exchange, "said" | "answered">): string {
+  return `${said}.${answered}`;
+}
+
 export function readHistory(messages: readonly unknown[], format: Format): History {
   expect(Array.isArray(messages), "The history must be a list of messages.");
-  const history: History = { said: [], exchanges: [], orphans: [], nextTurn: "0.0", midRun: false };
-  const { said, exchanges, orphans } = history;
+  const said: Said[] = [];
+  const exchanges: Exchange[] = [];
+  const orphans: ResultEntry[] = [];
+  /** By id, the calls of the latest turn that used it and that have no result yet. */
   const unanswered = new Map<string, Exchange[]>();
   let after = "";
   let answered = 0;
@@ -54,24 +61,22 @@ export function readHistory(messages: readonly unknown[], format: Format): Histo
         said.push({ ...entry, ordinal: said.length + 1, after });
         answered = 0;
       } else if (entry.kind === "call") {
-        const exchange = { call: entry, index, said: said.length, turn: history.nextTurn };
+        const exchange = { call: entry, result: undefined, index, said: said.length, answered };
         exchanges.push(exchange);
         const same = unanswered.get(entry.id);
-        if (same?.[0]?.turn === exchange.turn) same.push(exchange);
+        if (same?.[0] && turnOf(same[0]) === turnOf(exchange)) same.push(exchange);
         else unanswered.set(entry.id, [exchange]);
         if (!isLateId(entry.id)) after = entry.id;
-        continue;
       } else {
         const exchange = unanswered.get(entry.id)?.shift();
         if (exchange) exchange.result = entry;
         else orphans.push(entry);
         if (!entry.providerExecuted) answered++;
       }
-      history.nextTurn = `${said.length}.${answered}`;
     }
   }
-  history.midRun = answered > 0;
-  return history;
+  const nextTurn = turnOf({ said: said.length, answered });
+  return { said, exchanges, orphans, nextTurn, midRun: answered > 0 };
 }
 
 /** Most formats give a message no id, so it gets one from its place and its text. */

@@ -34,9 +34,9 @@ export async function takeLateCalls(chat: Conversation): Promise<LateCall[]> {
 }
 
 export function isLateId(id: string): boolean {
-  return SUFFIX.test(id);
+  return id.includes("_late") && SUFFIX.test(id);
 }
 
 export function originalId(id: string): string {
-  return id.replace(SUFFIX, "");
+  return isLateId(id) ? id.replace(SUFFIX, "") : id;
 }

@@ -7,7 +7,14 @@ import { MARKS, type Mark } from "../../catalog/vocabulary.ts";
 import { digestOf } from "../../machines/json.ts";
 import type { Conversation, ToolCall } from "../api.ts";
 import type { ResultEntry } from "./formats/entries.ts";
-import { type Exchange, type History, isMessageId, messageId, type Said } from "./history.ts";
+import {
+  type Exchange,
+  type History,
+  isMessageId,
+  messageId,
+  type Said,
+  turnOf,
+} from "./history.ts";
 import { originalId } from "./late.ts";
 import { isBareRefusal } from "./refusal.ts";
 
@@ -113,12 +120,13 @@ async function markAttachments(chat: Conversation, said: Said[], fresh: Said[]):
 
 async function markOutsideCall(
   chat: Conversation,
-  { call, result, turn }: Exchange,
+  exchange: Exchange,
   declared: ToolRecord | undefined,
   isRecent: boolean,
 ): Promise<void> {
   const { outside } = toldTo(chat);
-  const key = `${turn} ${call.name} ${call.id} ${result !== undefined}`;
+  const { call, result } = exchange;
+  const key = `${turnOf(exchange)} ${call.name} ${call.id} ${result !== undefined}`;
   if (outside.has(key)) return;
   const marks = marksOf(declared ? parseRecord(call.name, declared) : CAUTIOUS_RECORD);
   if (marks.length > 0 && (isRecent || !hasMarks(chat, marks))) {
@@ -140,7 +148,8 @@ async function record(
 ): Promise<void> {
   if (continues && !chat.lastMessage()) await chat.resume([continues]);
   const fresh = userMessages ? await recordMessages(chat, history, scope) : [];
-  await markAttachments(chat, history.said, fresh);
+  if (history.said.some(({ attachments }) => attachments.length > 0))
+    await markAttachments(chat, history.said, fresh);
   const ids = history.orphans.filter(bringsContent).map(({ id }) => id);
   for (const exchange of history.exchanges) {
     const { call, result } = exchange;

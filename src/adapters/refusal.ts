@@ -8,12 +8,10 @@ export interface Refusal {
 }
 
 export function isRefusal(output: unknown): output is Refusal {
-  const { ok, code, message } = Object(output);
+  if ((output as Refusal | undefined)?.ok !== false) return false;
+  const { code, message } = output as Refusal;
   return (
-    ok === false &&
-    RESULT_CODES.includes(code) &&
-    typeof message === "string" &&
-    message.startsWith(MESSAGES[code as ResultCode])
+    RESULT_CODES.includes(code) && typeof message === "string" && message.startsWith(MESSAGES[code])
   );
 }
 
@@ -26,5 +24,6 @@ const BARE = RESULT_CODES.map((code) => refusalText({ code, message: MESSAGES[co
 
 /** Whether an output is the gate's fixed words alone, with no detail from a tool. */
 export function isBareRefusal(output: unknown): boolean {
-  return BARE.includes((isRefusal(output) ? refusalText(output) : output) as string);
+  const text = isRefusal(output) ? refusalText(output) : output;
+  return typeof text === "string" && text.startsWith("TALOS_") && BARE.includes(text);
 }

@@ -2,7 +2,7 @@ import type { CallResult } from "../../catalog/codes.ts";
 import type { Conversation, RunOptions } from "../api.ts";
 import { expect } from "../input.ts";
 import type { CallEntry, Format } from "./formats/entries.ts";
-import { readHistory } from "./history.ts";
+import { readHistory, turnOf } from "./history.ts";
 import { type ContentPart, mcpContent } from "./mcp/content.ts";
 import { type HistoryOptions, observe, runObserved } from "./observe.ts";
 import { refusalText } from "./refusal.ts";
@@ -58,7 +58,7 @@ export async function runReply(
   const results = await runObserved(
     observe(chat, history, { ...options, scope, continues }),
     calls,
-    () => chat.run(calls, { signal, unattended, turn: scope ?? open[0]?.turn }),
+    () => chat.run(calls, { signal, unattended, turn: scope ?? (open[0] && turnOf(open[0])) }),
   );
   return calls.map(({ id, name, form }, index) => ({
     id,

@@ -1,8 +1,8 @@
 import type { ChatTransport, UIMessage } from "ai";
 import type { CallResult } from "../../../catalog/codes.ts";
-import type { Conversation, RunOptions } from "../../api.ts";
+import type { Conversation, RunOptions, Unsubscribe } from "../../api.ts";
 import { uiMessageEntries } from "../formats/ai-sdk.ts";
-import { readHistory } from "../history.ts";
+import { readHistory, turnOf } from "../history.ts";
 import { type HistoryOptions, ignoreLogFault, observe, runObserved } from "../observe.ts";
 import { outputOf } from "./outputs.ts";
 import { leftBehind, resultInLog } from "./unanswered.ts";
@@ -17,6 +17,17 @@ export interface FinishedStream {
 export interface ClientCallOptions extends HistoryOptions, Omit<RunOptions, "turn"> {
   /** The `addToolOutput` of `useChat`. */
   addToolOutput(result: { tool: never; toolCallId: string; output: never }): unknown;
+}
+
+/** Settles once the latest step's calls are in the log, where a newer message can find them. */
+const admissions = new WeakMap<Conversation, Promise<unknown>>();
+
+function admission(chat: Conversation, results: Promise<unknown>): Promise<unknown> {
+  let unsubscribe: Unsubscribe;
+  const changed = new Promise((resolve) => {
+    unsubscribe = chat.onCall(resolve);
+  });
+  return Promise.race([changed, results.catch(() => {})]).finally(() => unsubscribe());
 }
 
 /**
@@ -34,18 +45,18 @@ export async function runClientCalls(
   const ready = new Set(
     parts.flatMap((part) => (part.state === "input-available" ? part.toolCallId : [])),
   );
-  const open = history.exchanges.filter(
-    ({ call, result, index }) =>
-      !result &&
-      index === messages.length - 1 &&
-      ready.has(call.id) &&
-      !call.providerExecuted &&
-      chat.gate.tools.get(call.name),
+  const open = leftBehind(chat, history).filter(
+    ({ call, index }) => index === messages.length - 1 && ready.has(call.id),
   );
   const calls = open.map(({ call }) => call);
-  const results = await runObserved(observe(chat, history, options), calls, () =>
-    chat.run(calls, { signal, unattended, turn: open[0]?.turn }),
+  const turn = open[0] && turnOf(open[0]);
+  const running = runObserved(observe(chat, history, options), calls, () =>
+    chat.run(calls, { signal, unattended, turn }),
   );
+  // Calls that are being resumed after a reload are in the log already.
+  if (!chat.calls().some((call) => call.turn === turn && ready.has(call.id)))
+    admissions.set(chat, admission(chat, running));
+  const results = await running;
   await Promise.all(
     calls.map(({ id, name }, index) => {
       const output = outputOf(results[index] as CallResult);
@@ -71,6 +82,7 @@ export function gateTransport<Message extends UIMessage>(
     async sendMessages(request) {
       const messages = [...request.messages];
       const history = readHistory(messages, uiMessageEntries);
+      await admissions.get(chat);
       await observe(chat, history, options).catch(ignoreLogFault);
       for (const exchange of leftBehind(chat, history)) {
         const output = outputOf(await resultInLog(chat, exchange));

@@ -3,24 +3,22 @@ import { type CallResult, failure } from "../../../catalog/codes.ts";
 import { resultOf, resultSoFar } from "../../../machines/call.ts";
 import type { CallEvent } from "../../../machines/events.ts";
 import type { Conversation } from "../../api.ts";
-import type { Exchange, History } from "../history.ts";
+import { type Exchange, type History, turnOf } from "../history.ts";
 import { modelOutput, outputOf } from "./outputs.ts";
 
-/** The gate's calls that never got a result, after a reload or a stop, before a later message. */
-export function leftBehind(chat: Conversation, { exchanges, said }: History): Exchange[] {
+/** The gate's calls that never got a result, after a reload, a stop or a newer message. */
+export function leftBehind(chat: Conversation, { exchanges }: History): Exchange[] {
   return exchanges.filter(
-    ({ call, result, said: before }) =>
-      !result && !call.providerExecuted && before < said.length && chat.gate.tools.get(call.name),
+    ({ call, result }) => !result && !call.providerExecuted && chat.gate.tools.get(call.name),
   );
 }
 
 const finished = new WeakMap<Conversation, Map<string, CallResult>>();
 
 /** What the log says of a call. It runs nothing. */
-export async function resultInLog(
-  chat: Conversation,
-  { call: { id, name }, turn }: Exchange,
-): Promise<CallResult> {
+export async function resultInLog(chat: Conversation, exchange: Exchange): Promise<CallResult> {
+  const { id, name } = exchange.call;
+  const turn = turnOf(exchange);
   if (chat.gate.vault.isLocked()) return failure(id, "TALOS_DB_KEY_LOCKED");
   const open = chat.calls().findLast((call) => call.id === id && call.turn === turn);
   if (open) return resultSoFar(open);

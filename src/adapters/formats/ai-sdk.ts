@@ -17,22 +17,23 @@ const SDK_ERROR =
   /^(?:AI_\w+: )?(?:Model tried to call unavailable tool|Invalid input for tool|Error repairing tool call|An error occurred\.$)/;
 
 function sdkResult(id: unknown, output: unknown, state: unknown, hosted: boolean): Entry {
-  const denied = String(state).endsWith("-denied");
-  const failed = denied || String(state).includes("error");
+  const denied = state === "execution-denied" || state === "output-denied";
+  const failed =
+    denied || state === "error-text" || state === "error-json" || state === "output-error";
   const fromSdk = denied || (failed && typeof output === "string" && SDK_ERROR.test(output));
-  return { ...resultEntry(id, output ?? null, failed || isRefusal(output), hosted), fromSdk };
+  return resultEntry(id, output ?? null, failed || isRefusal(output), hosted, fromSdk);
 }
 
-function modelPartEntries(part: Part, role: unknown): Entry[] {
+function modelPartEntry(part: Part, role: unknown): Entry | undefined {
   const { type, toolCallId } = part;
   if (type === "tool-call") {
     const input = parsedInput(part.input);
-    return [callEntry(toolCallId, part.toolName, input, part.providerExecuted === true)];
+    return callEntry(toolCallId, part.toolName, input, part.providerExecuted === true);
   }
-  if (type !== "tool-result") return [];
+  if (type !== "tool-result") return undefined;
   const output = fieldsOf(part.output, "a tool result's output");
   const value = output.type === "content" ? plainOutput(output.value) : output.value;
-  return [sdkResult(toolCallId, value ?? output.reason, output.type, role === "assistant")];
+  return sdkResult(toolCallId, value ?? output.reason, output.type, role === "assistant");
 }
 
 /** The AI SDK's `ModelMessage`. */
@@ -40,7 +41,7 @@ export function modelMessageEntries({ role, content }: Fields): Entry[] {
   const parts = partsOf(content);
   return role === "user"
     ? [userEntry(parts)]
-    : parts.flatMap((part) => modelPartEntries(part, role));
+    : parts.map((part) => modelPartEntry(part, role)).filter((entry) => entry !== undefined);
 }
 
 /** The AI SDK's `UIMessage`, where one message holds many steps and a part holds its result. */

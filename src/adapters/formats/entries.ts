@@ -1,3 +1,4 @@
+import { GateError } from "../../../catalog/errors.ts";
 import { expect } from "../../input.ts";
 
 export interface UserEntry {
@@ -24,9 +25,9 @@ export interface ResultEntry {
   id: string;
   output: unknown;
   isError: boolean;
-  providerExecuted?: boolean;
+  providerExecuted: boolean;
   /** The SDK turned the call down by itself, and no tool wrote this. */
-  fromSdk?: boolean;
+  fromSdk: boolean;
 }
 
 /** What a message holds that matters to the gate, whichever format it came in. */
@@ -39,13 +40,18 @@ export type Part = Fields & { type: string };
 /** Converts one message of a format. Throws a GateError that names the cause. */
 export type Format = (message: Fields) => Entry[];
 
+function fail(message: string): never {
+  throw new GateError("INVALID_INPUT", message);
+}
+
 export function fieldsOf(value: unknown, what: string): Fields {
-  expect(value && typeof value === "object" && !Array.isArray(value), `${what} is not an object.`);
+  if (!value || typeof value !== "object" || Array.isArray(value))
+    fail(`${what} is not an object.`);
   return value as Fields;
 }
 
 export function stringOf(value: unknown, what: string): string {
-  expect(typeof value === "string", `${what} is missing or is not text.`);
+  if (typeof value !== "string") fail(`${what} is missing or is not text.`);
   return value;
 }
 
@@ -86,13 +92,14 @@ export function plainOutput(content: unknown): unknown {
 }
 
 export function callEntry(id: unknown, name: unknown, args: unknown, hosted = false): CallEntry {
-  return {
+  const call: CallEntry = {
     kind: "call",
     id: stringOf(id, "a call's id"),
     name: stringOf(name, "a call's tool name"),
     arguments: args,
-    ...(hosted && { providerExecuted: true }),
   };
+  if (hosted) call.providerExecuted = true;
+  return call;
 }
 
 export function resultEntry(
@@ -100,13 +107,15 @@ export function resultEntry(
   output: unknown,
   isError: boolean,
   hosted = false,
+  fromSdk = false,
 ): ResultEntry {
   return {
     kind: "result",
     id: stringOf(id, "a result's call id"),
     output,
     isError,
-    ...(hosted && { providerExecuted: true }),
+    providerExecuted: hosted,
+    fromSdk,
   };
 }
 
@@ -120,6 +129,6 @@ export function entriesAt(messages: readonly unknown[], index: number, format: F
   try {
     return format(fieldsOf(messages[index], "it"));
   } catch (error) {
-    expect(false, `Message ${index} cannot be read: ${(error as Error).message}`);
+    fail(`Message ${index} cannot be read: ${(error as Error).message}`);
   }
 }

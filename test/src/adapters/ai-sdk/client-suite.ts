@@ -117,6 +117,16 @@ export function describeClientCalls() {
       expect(app.chat.taint().untrustedContent).toBe(false);
     });
 
+    test("a message sent before the card is up still finds the call pending", async () => {
+      const app = await openApp();
+      const model = scripted([["a", "note"]]);
+      const { ui } = await openChat(app, model);
+      await ui.sendMessage({ text: "Go" });
+      await ui.sendMessage({ text: "Wait" });
+      expect(model.read()).toMatchObject([["a", { code: "TALOS_TOOL_AWAITING_AUTHORIZATION" }]]);
+      expect(app.chat.pending()).toHaveLength(1);
+    });
+
     test("a stream that was stopped runs nothing", async () => {
       const app = await openApp({ allow: true });
       const part = { type: "tool-note", toolCallId: "a", state: "input-available", input: {} };

@@ -204,6 +204,28 @@ export function describeWithGate(major: 6 | 7) {
       expect(chat.taint()).toEqual({ privateData: false, untrustedContent: ["a"] });
     });
 
+    test("a run can go on after a reload that left its call without a result", async () => {
+      const app = await openApp();
+      const cut = loop({ model: scripted([["a", "note"]]), prompt: "Go", ...withGate(app.chat) });
+      const card = await nextCard(app.chat);
+      await app.reopen();
+      await cut;
+      await app.chat.answer(card.id, "allow");
+      const content = [{ type: "tool-call", toolCallId: "a", toolName: "note", input: {} }];
+      const messages = [
+        user("Go"),
+        { role: "assistant", content },
+        ...(await lateMessages(app.chat)),
+      ];
+      const model = scripted();
+      await loop({ model, messages, ...withGate(app.chat) });
+      expect(model.read()).toEqual([
+        ["a", "done"],
+        ["a_late1", "done"],
+      ]);
+      expect(app.ran).toEqual(["note"]);
+    });
+
     test("stopping cancels a waiting call and signals a running one", async () => {
       const { chat, gate, ...app } = await openApp();
       const started = latch<AbortSignal>();
