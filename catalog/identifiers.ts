@@ -21,7 +21,7 @@ const links = new LinkifyIt({
 const FILE_NAME =
   /^[^/?#:]*\.(?:docx?|xlsx?|pptx?|pdf|txt|csv|json|html?|png|jpe?g|gif|ics|[jt]sx?)$/i;
 const SCHEME = /^[a-z][a-z\d+.-]{0,30}:\/\//i;
-const MAY_BE_LINK = /[^.]\.(?:\p{L}{2}|\d+\.\d)|[^/]@\w|:\/\/|https?:/iu;
+const MAY_BE_LINK = /[^.]\.(?:\p{L}{2}|\d+\.\d+\.\d)|[^/]@\w|:\/\/|https?:/iu;
 /** The usual link, which needs no library. */
 const PLAIN_LINK = /^(?:https?:\/\/)?(?:[a-z\d-]+\.)+[a-z]{2,24}(?:\/[\w/?=&%#.-]*)?$/i;
 const LONGEST_LINK = 2_000;
