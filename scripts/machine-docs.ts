@@ -67,7 +67,6 @@ function sectionOf(file: string, machine: AnyStateMachine): string {
   const states = descendantsOf(machine.root);
   const finals = states.filter(({ type }) => type === "final").map(idOf);
   const chart = [
-    "direction LR",
     ...blockOf(machine.root, stepsOf(machine)),
     ...(finals.length > 0
       ? ["classDef final stroke-width:3px", `class ${finals.join(",")} final`]

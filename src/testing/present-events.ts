@@ -50,11 +50,9 @@ export async function* presentEvents(
   let recordsChanged = false;
 
   for (const event of events) {
-    let call: Call | undefined;
-    const next = evolve(state, event, (changed) => {
-      call = changed;
-    });
-    const tool = call && tools.get(call.name);
+    const calls: Call[] = [];
+    const next = evolve(state, event, (call) => calls.push(call));
+    const tool = calls[0] && tools.get(calls[0].name);
     if (event.type === "call.proposed" && tool) {
       recordsChanged ||= canonicalJson(event.record) !== canonicalJson(tool.record);
       expect(
@@ -74,7 +72,7 @@ export async function* presentEvents(
       event.type === "call.finished" && tool
         ? { ...event, marks: [...event.marks, ...marksOf(tool.record, { own: true })] }
         : event;
-    recall.note(state, noted, call, 0);
+    recall.note(state, noted, calls, 0);
     state = next;
   }
 }

@@ -1,7 +1,16 @@
-import { type ReactNode, useCallback, useEffect, useState, useSyncExternalStore } from "react";
+import {
+  memo,
+  type ReactNode,
+  useCallback,
+  useEffect,
+  useMemo,
+  useState,
+  useSyncExternalStore,
+} from "react";
 import { messageOf } from "../../catalog/errors.ts";
 import type { VaultState } from "../../machines/vault-machine.ts";
 import type { Conversation, Gate } from "../../src/api.ts";
+import type { Recording } from "./model/recording.ts";
 import { useLiveLog } from "./model/use-live-log.ts";
 import { useLogFile } from "./model/use-log-file.ts";
 import { type Navigate, useView, type View } from "./model/view.ts";
@@ -52,28 +61,44 @@ function opening(conversation: string | undefined): View {
   return { conversation, at: unset, call: unset, tool: unset, code: unset, rule: unset };
 }
 
-function FileInspector({ text, ...viewing }: { text: string } & Viewing): ReactNode {
-  const file = useLogFile(text);
-  const { conversation } = viewing.view;
-  if (!file) return <Blank>Reading the log…</Blank>;
-  if (file.error) return <Blank error={`This file cannot be read: ${file.error}`} />;
-
-  // A file may hold two exports of one conversation.
+/** A file may hold two exports of one conversation. */
+function namesOf(recordings: readonly Recording[]): string[] {
   const repeats = new Map<string, number>();
-  const names = file.recordings.map(({ id }) => {
+  return recordings.map(({ id }) => {
     repeats.set(id, (repeats.get(id) ?? 0) + 1);
     return repeats.get(id) === 1 ? id : `${id} (${repeats.get(id)})`;
   });
-  const name = conversation ?? (names[0] as string);
+}
+
+/** It may list thousands, so a seek must not render it again. */
+const Picker = memo(
+  (props: {
+    names: readonly string[];
+    name: string;
+    navigate: Navigate;
+    onFocus?(): void;
+  }): ReactNode => (
+    <Menu
+      label="Conversation"
+      choices={props.names}
+      value={props.name}
+      onFocus={props.onFocus}
+      choose={(name) => props.navigate(opening(name))}
+    />
+  ),
+);
+
+function FileInspector({ text, ...viewing }: { text: string } & Viewing): ReactNode {
+  const file = useLogFile(text);
+  const names = useMemo(() => namesOf(file?.recordings ?? []), [file]);
+  if (!file) return <Blank>Reading the log…</Blank>;
+  if (file.error) return <Blank error={`This file cannot be read: ${file.error}`} />;
+
+  const name = viewing.view.conversation ?? (names[0] as string);
   const recording = file.recordings[names.indexOf(name)];
   const last = file.recordings.at(-1);
   const picker = (names.length > 1 || !recording) && (
-    <Menu
-      label="Conversation"
-      choices={names}
-      value={name}
-      choose={(id) => viewing.navigate(opening(id))}
-    />
+    <Picker names={names} name={name} navigate={viewing.navigate} />
   );
   if (!recording)
     return (
@@ -89,7 +114,7 @@ function FileInspector({ text, ...viewing }: { text: string } & Viewing): ReactN
       picker={picker}
       reading={file.reading && recording === last}
       problem={last?.problem}
-      startAt={file.short || recording !== file.recordings[0] ? undefined : 1}
+      startAt={recording === file.long ? 1 : undefined}
     />
   );
 }
@@ -151,13 +176,7 @@ function GateInspector({ gate, ...rest }: { gate: Gate; vault: VaultState } & Vi
   const picker = (
     <>
       {id !== undefined && (
-        <Menu
-          label="Conversation"
-          choices={ids ?? []}
-          value={id}
-          onFocus={list}
-          choose={(chosen) => rest.navigate(opening(chosen))}
-        />
+        <Picker names={ids ?? []} name={id} navigate={rest.navigate} onFocus={list} />
       )}
       <button type="button" onClick={list}>
         Refresh list
@@ -188,6 +207,12 @@ export function Inspector({
   className,
 }: InspectorProps): ReactNode {
   const [view, navigate] = useView(linked);
+  const given = conversation ?? gate ?? log;
+  const [subject, setSubject] = useState(given);
+  if (subject !== given) {
+    setSubject(given);
+    navigate(opening(undefined));
+  }
   const viewing = { view, navigate, linked };
   const live = conversation?.gate ?? gate;
   return (

@@ -80,11 +80,12 @@ export function Json({ value }: { value: unknown }): ReactNode {
 /** A list that starts short, so that a seek costs the same however many items there are. */
 export function List<Item>(props: {
   items: readonly Item[];
+  first?: number;
   empty?: string;
   children(item: Item, index: number): ReactNode;
 }): ReactNode {
-  const { items, empty, children } = props;
-  const [most, setMost] = useState(FIRST_ITEMS);
+  const { items, first = FIRST_ITEMS, empty, children } = props;
+  const [most, setMost] = useState(first);
   if (items.length === 0) return empty && <Quiet>{empty}</Quiet>;
   return (
     <ul className="tgi-list">

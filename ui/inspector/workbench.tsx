@@ -1,4 +1,4 @@
-import { type KeyboardEvent, type ReactNode, useMemo, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import type { GateError } from "../../catalog/errors.ts";
 import type { VaultState } from "../../machines/vault-machine.ts";
 import type { SettingsChanges } from "../../src/testing/changes.ts";
@@ -58,7 +58,7 @@ function CopyLink({ view }: { view: View }): ReactNode {
 
 /** One conversation at one position: its timeline, its charts and the details. */
 export function Workbench(props: WorkbenchProps): ReactNode {
-  const { recording, view, navigate, vault, reading = false, problem } = props;
+  const { recording, view, navigate, linked, vault, reading = false, problem } = props;
   const { length } = recording.events;
   const position = Math.min(view.at ?? props.startAt ?? length, length);
   const state = recording.stateAt(position);
@@ -76,6 +76,13 @@ export function Workbench(props: WorkbenchProps): ReactNode {
   const faults = (differences?.length ?? 0) + (recording.problem ? 1 : 0);
   const panel = { recording, position, navigate };
 
+  // On a page of its own, the keys work without a first click.
+  const frame = useRef<HTMLElement>(null);
+  useEffect(() => {
+    if (linked && document.activeElement === document.body)
+      frame.current?.focus({ preventScroll: true });
+  }, [linked]);
+
   const onKeyDown = (event: KeyboardEvent): void => {
     const taken = event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey;
     if (taken || (event.target as Element).closest("select, .tgi-details-body")) return;
@@ -86,7 +93,13 @@ export function Workbench(props: WorkbenchProps): ReactNode {
   };
 
   return (
-    <section className="tgi-workbench" aria-label="Inspector" tabIndex={-1} onKeyDown={onKeyDown}>
+    <section
+      ref={frame}
+      className="tgi-workbench"
+      aria-label="Inspector"
+      tabIndex={-1}
+      onKeyDown={onKeyDown}
+    >
       <header className="tgi-header">
         <h2>toolgate inspector</h2>
         {props.picker || <code className="tgi-name">{shown(recording.id)}</code>}
@@ -119,7 +132,7 @@ export function Workbench(props: WorkbenchProps): ReactNode {
             Follow live
           </button>
         )}
-        {props.linked && <CopyLink view={{ ...view, at: position }} />}
+        {linked && <CopyLink view={{ ...view, at: position }} />}
       </header>
       {problem && (
         <Notice tone="bad">

@@ -1,6 +1,6 @@
-import { type KeyboardEvent, type ReactNode, useId } from "react";
+import { type KeyboardEvent, memo, type ReactNode, useId } from "react";
 import type { AnyStateMachine } from "xstate";
-import { initialOf, type Step } from "./chart.ts";
+import { initialOf, labelOf, type Step } from "./chart.ts";
 import {
   type Arrow,
   type Drawing,
@@ -9,7 +9,7 @@ import {
   LINE_HEIGHT,
   type PlacedState,
 } from "./drawing.ts";
-import { roundedPath } from "./geometry.ts";
+import { type Point, roundedPath } from "./geometry.ts";
 import { layOut } from "./layout.ts";
 import type { Standing, Trace } from "./trace.ts";
 import { useCamera } from "./use-camera.ts";
@@ -29,54 +29,64 @@ function standingOf(steps: readonly Step[], trace: Trace): Standing | undefined 
   return STANDINGS.find((each) => steps.some(({ definition }) => trace.get(definition) === each));
 }
 
-interface Part {
-  trace: Trace;
-  /** The arrowhead for a standing. */
-  head(standing?: Standing): string;
+interface StateProps {
+  placed: PlacedState;
+  standing: Standing | undefined;
+  /** The arrowhead for the mark of an initial state. */
+  head: string;
 }
 
-function State({ state, tag, trace, head, ...box }: PlacedState & Part): ReactNode {
-  const { x, y, width, height } = box;
-  const radius = state.type === "final" ? height / 2 : 6;
+// A seek changes the standing of a few parts, so the others are not rendered again.
+const State = memo(({ placed, standing, head }: StateProps): ReactNode => {
+  const { state, tag, ...box } = placed;
+  const { x, y, height } = box;
+  const name = tag ?? box;
+  const dot = { x: x - INITIAL_MARK + 5, y: y - 2 };
   return (
     <g
       className="tgi-state"
       data-state={state.path.join(".")}
       data-type={state.type}
-      data-standing={trace.get(state)}
+      data-standing={standing}
     >
       <title>{[state.path.join("."), state.description].filter(Boolean).join(": ")}</title>
-      <rect {...box} rx={tag ? 10 : radius} />
+      <rect {...box} rx={state.type === "final" ? height / 2 : tag ? 10 : 6} />
       {tag && <rect className="tgi-tag" {...tag} rx={4} />}
-      <text x={tag ? tag.x + tag.width / 2 : x + width / 2} y={tag ? y : y + height / 2}>
+      <text x={name.x + name.width / 2} y={name.y + name.height / 2}>
         {state.key}
       </text>
       {state.parent && initialOf(state.parent) === state && (
         <g className="tgi-initial">
-          <circle cx={x - INITIAL_MARK + 3} cy={y - 2} r={3} />
-          <path d={`M${x - INITIAL_MARK + 3} ${y - 2}L${x} ${y + 5}`} markerEnd={head()} />
+          <circle cx={dot.x} cy={dot.y} r={3} />
+          <path d={`M${dot.x} ${dot.y}L${x} ${y + 5}`} markerEnd={head} />
         </g>
       )}
     </g>
   );
-}
+});
 
-function Label({ lines, label, trace }: Arrow & Pick<Part, "trace">): ReactNode {
+const Line = memo((props: { step: Step; standing: Standing | undefined } & Point): ReactNode => {
+  const { step, standing, ...place } = props;
+  return (
+    <text {...place} data-standing={standing}>
+      {step.event}
+      {step.guard && <tspan className="tgi-guard">{`${step.event && " "}[${step.guard}]`}</tspan>}
+    </text>
+  );
+});
+
+function Label({ lines, label, trace }: Arrow & { trace: Trace }): ReactNode {
   return (
     <g className="tgi-label">
       <rect {...label} rx={4} />
       {lines.map((step, line) => (
-        <text
-          key={`${step.event} ${step.guard}`}
+        <Line
+          key={labelOf(step)}
+          step={step}
           x={label.x + label.width / 2}
           y={label.y + (line + 0.5) * LINE_HEIGHT}
-          data-standing={trace.get(step.definition)}
-        >
-          {step.event}
-          {step.guard && (
-            <tspan className="tgi-guard">{`${step.event && " "}[${step.guard}]`}</tspan>
-          )}
-        </text>
+          standing={trace.get(step.definition)}
+        />
       ))}
     </g>
   );
@@ -96,7 +106,7 @@ export function Statechart({
   );
   const camera = useCamera(chart, current[0]);
   const id = useId();
-  const part: Part = { trace, head: (standing) => `url(#${id}${standing ?? "other"})` };
+  const head = (standing?: Standing): string => `url(#${id}${standing ?? "other"})`;
   const keys: Record<string, () => void> = {
     ArrowLeft: () => camera.pan(PAN_STEP, 0),
     ArrowRight: () => camera.pan(-PAN_STEP, 0),
@@ -111,7 +121,14 @@ export function Statechart({
   const states = (nests: boolean): ReactNode =>
     chart.states
       .filter(({ state }) => isLeaf(state) !== nests)
-      .map((placed) => <State key={placed.state.id} {...placed} {...part} />);
+      .map((placed) => (
+        <State
+          key={placed.state.id}
+          placed={placed}
+          standing={trace.get(placed.state)}
+          head={head()}
+        />
+      ));
   // Arrows share trunks, so those of the path are drawn last.
   const layerOf = ({ steps }: Arrow): number =>
     STANDINGS.toReversed().indexOf(standingOf(steps, trace) as Standing);
@@ -151,7 +168,7 @@ export function Statechart({
               className="tgi-arrow"
               d={roundedPath(points)}
               data-standing={standingOf(steps, trace)}
-              markerEnd={part.head(standingOf(steps, trace))}
+              markerEnd={head(standingOf(steps, trace))}
             />
           ))}
           {chart.arrows.map((arrow) => (

@@ -51,6 +51,9 @@ export function useCamera(chart: Size, focus: Box | undefined): Camera {
   useEffect(() => {
     const element = frame.current;
     const onWheel = (event: WheelEvent): void => {
+      // Where the panes are stacked, the wheel scrolls them, and only a pinch or Ctrl zooms.
+      const panes = element?.closest(".tgi-panes");
+      if (panes && panes.scrollHeight > panes.clientHeight && !event.ctrlKey) return;
       event.preventDefault();
       const { left, top } = (element as Element).getBoundingClientRect();
       const about = { x: event.clientX - left, y: event.clientY - top };

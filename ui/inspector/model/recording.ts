@@ -72,14 +72,17 @@ export class Recording {
     const position = this.events.length + 1;
     this.#last = evolve(this.#last, event, (call) => this.#extendLane(call, position));
     this.events.push(event);
-    if (position % CHECKPOINT_EVERY === 0) this.#checkpoints.push(this.#last);
+    // Folding a message reads all of its text, so no seek does that again.
+    if (position % CHECKPOINT_EVERY === 0 || event.type === "message.received")
+      this.#checkpoints.push(this.#last);
     if ("call" in event || event.type === "conversation.started") return;
     if (event.type !== "settings.observed")
       this.rows.push({ kind: "note", start: position, event });
   }
 
   stateAt(position: number): ConversationState {
-    const checkpoint = this.#checkpoints[Math.floor(position / CHECKPOINT_EVERY)] ?? this.#last;
+    const passed = countUpTo(this.#checkpoints, position, (state) => state.position);
+    const checkpoint = this.#checkpoints[passed - 1] as ConversationState;
     return fold(checkpoint, this.events.slice(checkpoint.position, position));
   }
 

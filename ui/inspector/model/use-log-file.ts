@@ -12,8 +12,8 @@ export interface LogFile {
   recordings: Recording[];
   /** More is still being read. */
   reading: boolean;
-  /** All of it was read for the first screen. */
-  short: boolean;
+  /** The conversation that was still being read at the first screen. */
+  long?: Recording;
   /** Why nothing could be read. */
   error?: string;
 }
@@ -38,15 +38,15 @@ export function useLogFile(text: string): LogFile | undefined {
   useEffect(() => {
     const stop = new AbortController();
     const recordings: Recording[] = [];
-    let short = true;
+    let long: Recording | undefined;
     const show = (reading: boolean, error?: string): void => {
-      if (!stop.signal.aborted) setFile({ text, recordings, reading, short, error });
+      if (!stop.signal.aborted) setFile({ text, recordings, reading, long, error });
     };
     const steps = read(text, recordings, () => {
-      short = false;
+      long = recordings.at(-1);
       show(true);
     });
-    inSlices(steps, stop.signal, () => short || show(true)).then(
+    inSlices(steps, stop.signal, () => long && show(true)).then(
       () => show(false),
       (error) => show(false, messageOf(error)),
     );

@@ -9,6 +9,8 @@ import { callName, MARK_NAMES, shown } from "../model/words.ts";
 import { Facts, List, type PanelProps, Section, SourceLink, StateBadge } from "../parts.tsx";
 import { Reasons } from "./why.tsx";
 
+const FIRST_SOURCES = 4;
+
 interface StateProps extends PanelProps {
   state: ConversationState;
   vault: VaultState | undefined;
@@ -54,13 +56,9 @@ export function StatePanel({ state, vault, ...panel }: StateProps): ReactNode {
         <Facts
           facts={MARKS.map((mark) => [
             MARK_NAMES[mark],
-            <span key={mark} className="tgi-chips">
-              {seen[mark].length === 0 && "None"}
-              {seen[mark].map((source, index) => (
-                // biome-ignore lint/suspicious/noArrayIndexKey: a source may repeat
-                <SourceLink key={index} {...panel} source={source} />
-              ))}
-            </span>,
+            <List key={mark} items={seen[mark]} first={FIRST_SOURCES} empty="None.">
+              {(source) => <SourceLink {...panel} source={source} />}
+            </List>,
           ])}
         />
       </Section>

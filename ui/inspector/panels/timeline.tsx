@@ -2,12 +2,13 @@ import { type MouseEvent, type ReactNode, useLayoutEffect, useMemo, useRef, useS
 import type { Difference } from "../../../machines/audit.ts";
 import { clamp } from "../chart/geometry.ts";
 import { choicesOf, FILTERS } from "../model/filters.ts";
-import { endOf, type Lane, type Note, type Row } from "../model/recording.ts";
+import type { Lane, Note, Row } from "../model/recording.ts";
 import { currentRow, KEYS_HELP, positionOfRow } from "../model/stepping.ts";
 import type { View } from "../model/view.ts";
-import { detailOf, shown, toneOf } from "../model/words.ts";
+import { detailOf, shown } from "../model/words.ts";
 import { Menu, type PanelProps, Quiet, StateBadge } from "../parts.tsx";
 import { useSize } from "../use-size.ts";
+import { positionOnTrack, type Span, trackOf } from "./track.ts";
 
 const ROW_HEIGHT = 28;
 const SPEAKERS = { person: "Person", assistant: "Assistant", outside: "Outside" };
@@ -18,12 +19,6 @@ interface TimelineProps extends PanelProps {
   lane: Lane | undefined;
   /** Of the what-if, to mark their calls. */
   differences: Difference[] | undefined;
-}
-
-/** The positions that the lanes' width stands for: those of the rows in sight. */
-interface Span {
-  from: number;
-  to: number;
 }
 
 function Filters({ recording, view, navigate }: Omit<TimelineProps, "lane">): ReactNode {
@@ -62,36 +57,11 @@ function LaneCells({
 }): ReactNode {
   const { call, steps } = lane;
   const now = steps.findLast((step) => step.position <= position);
-  const end = call.result ? endOf(lane) + 1 : span.to;
   return (
     <>
       <span className="tgi-number">{call.number}</span>
       <span className="tgi-tool">{shown(call.name, 80)}</span>
-      <svg
-        viewBox={`${span.from} 0 ${span.to - span.from} 28`}
-        preserveAspectRatio="none"
-        aria-hidden="true"
-      >
-        {steps.map(({ position: at, state }, index) => (
-          <rect
-            key={at}
-            x={at}
-            y={9}
-            width={
-              index + 1 < steps.length
-                ? (steps[index + 1]?.position as number) - at
-                : Math.max(end - at, (span.to - span.from) / 50)
-            }
-            height={10}
-            data-tone={toneOf(state)}
-            data-at={at}
-            opacity={at <= position ? 1 : 0.3}
-          >
-            <title>{`${at}: ${state}`}</title>
-          </rect>
-        ))}
-        <path d={`M${position + 0.5} 0v28`} />
-      </svg>
+      <span className="tgi-track" style={{ backgroundImage: trackOf(lane, position, span) }} />
       <span className="tgi-outcome">
         <StateBadge state={now?.state ?? call.state} />
       </span>
@@ -108,34 +78,53 @@ function NoteCells({ event }: Note): ReactNode {
   );
 }
 
+/** The least scroll that shows the row, or for a far one the scroll that centres it. */
+function revealing(row: number, scrolled: number, height: number): number {
+  const top = Math.max(0, row) * ROW_HEIGHT;
+  const nearest = clamp(scrolled, top + ROW_HEIGHT - height, top);
+  return Math.abs(nearest - scrolled) > height ? Math.round(top - height / 2) : nearest;
+}
+
 /** A lane for each call. Only the rows in sight are on the page. */
 export function Timeline(props: TimelineProps): ReactNode {
   const { rows, position, lane, navigate, differences } = props;
   const scroller = useRef<HTMLDivElement>(null);
   const { height } = useSize(scroller);
-  const [scrolled, setScrolled] = useState(0);
+  const [scroll, setScroll] = useState({ top: 0, follows: "" });
   const current = currentRow({ position, rows, lane });
   const differing = useMemo(
     () => new Set(differences?.map(({ call }) => call?.number)),
     [differences],
   );
 
+  // The scroll is worked out before the rows are rendered, so that a seek renders them once.
+  const follows = `${current} ${height}`;
+  const bottom = Math.max(0, rows.length * ROW_HEIGHT - height);
+  const scrolled = clamp(
+    scroll.follows === follows ? scroll.top : revealing(current, scroll.top, height),
+    0,
+    bottom,
+  );
+  if (scroll.follows !== follows) setScroll({ top: scrolled, follows });
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the person's own scrolling is left alone
   useLayoutEffect(() => {
-    const element = scroller.current as HTMLElement;
-    const top = Math.max(0, current) * ROW_HEIGHT;
-    const nearest = clamp(element.scrollTop, top + ROW_HEIGHT - height, top);
-    const far = Math.abs(nearest - element.scrollTop) > height;
-    element.scrollTop = far ? top - height / 2 : nearest;
-    setScrolled(element.scrollTop);
-  }, [current, height]);
+    (scroller.current as HTMLElement).scrollTop = scrolled;
+  }, [follows]);
 
-  const first = clamp(Math.floor(scrolled / ROW_HEIGHT), 0, rows.length - 1);
+  const first = Math.floor(scrolled / ROW_HEIGHT);
   const inSight = rows.slice(first, first + Math.ceil(height / ROW_HEIGHT) + 1);
   const last = inSight.at(-1);
   const span = { from: inSight[0]?.start ?? 0, to: (last ? positionOfRow(last) : 0) + 2 };
-  const choose = (row: Row, { target }: MouseEvent): void => {
-    const at = Number((target as Element).getAttribute("data-at") ?? positionOfRow(row));
-    navigate({ at, call: row.kind === "call" ? row.call.number : undefined });
+  const choose = (row: Row, { target, clientX }: MouseEvent): void => {
+    const track = (target as Element).closest(".tgi-track")?.getBoundingClientRect();
+    const at =
+      track && row.kind === "call"
+        ? positionOnTrack(row, (clientX - track.left) / track.width, span)
+        : undefined;
+    navigate({
+      at: at ?? positionOfRow(row),
+      call: row.kind === "call" ? row.call.number : undefined,
+    });
   };
 
   return (
@@ -144,7 +133,10 @@ export function Timeline(props: TimelineProps): ReactNode {
       <div
         className="tgi-rows"
         ref={scroller}
-        onScroll={({ currentTarget }) => setScrolled(currentTarget.scrollTop)}
+        onScroll={({ currentTarget }) =>
+          Math.abs(currentTarget.scrollTop - scrolled) >= 1 &&
+          setScroll({ top: currentTarget.scrollTop, follows })
+        }
       >
         {rows.length === 0 && (
           <Quiet>
