@@ -69,6 +69,7 @@ export const DEFAULT_STRINGS = {
     resultTitle: (tool: string) => `Give the result of ${tool} to the assistant?`,
     allowSteps: (steps: number) => `Allow ${count(steps, "step")}`,
     why: "Why it asks",
+    moreReasons: (left: number) => count(left, "more reason"),
     arguments: "Arguments",
     noArguments: "No arguments",
     wholeResult: "The whole result",

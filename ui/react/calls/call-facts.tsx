@@ -93,16 +93,21 @@ export function CallOrigins({ call, ...props }: CallPartProps): ReactNode {
   );
 }
 
+/** The gate gives the weightiest reason first. The others fold, so that this one gets read. */
 export function ReasonList({ reasons }: { reasons: readonly Reason[] }): ReactNode {
   const strings = useStrings();
   const texts = new Map(reasons.map((reason) => [strings.explain.reason(reason), reason.rule]));
   return (
-    <ul className="tg-reasons">
-      {Array.from(texts, ([text, rule]) => (
-        <li key={text} data-rule={rule}>
-          <FoldedText>{text}</FoldedText>
-        </li>
-      ))}
-    </ul>
+    <FoldedList items={[...texts]} first={texts.size > 2 ? 1 : 2} more={strings.card.moreReasons}>
+      {(shown) => (
+        <ul className="tg-reasons">
+          {shown.map(([text, rule]) => (
+            <li key={text} data-rule={rule}>
+              <FoldedText>{text}</FoldedText>
+            </li>
+          ))}
+        </ul>
+      )}
+    </FoldedList>
   );
 }

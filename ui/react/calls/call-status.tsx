@@ -25,7 +25,9 @@ function CallDetails({ call }: { call: Call }): ReactNode {
   return (
     <div className="tg-call-details tg-stack">
       <CallRisk call={call} />
-      <ReasonList reasons={call.reasons} />
+      <div>
+        <ReasonList reasons={call.reasons} />
+      </div>
       <CallArguments call={call} />
       <CallOrigins call={call} />
       {result && (

@@ -56,6 +56,8 @@ interface FoldedListProps<Item> {
   items: readonly Item[];
   first: number;
   step?: number;
+  /** The label of the button that unfolds. */
+  more?(left: number): string;
   /** Renders the items that are shown as one element. */
   children(shown: readonly Item[]): ReactNode;
 }
@@ -70,7 +72,7 @@ export function FoldedList<Item>(props: FoldedListProps<Item>): ReactNode {
       {children(items.slice(0, shown))}
       {left > 0 && (
         <MoreButton
-          label={strings.text.moreItems(left)}
+          label={(props.more ?? strings.text.moreItems)(left)}
           isLast={left <= step}
           onMore={() => setShown(shown + step)}
         />
