@@ -1,0 +1,3 @@
+import "toolgate/inspector/styles.css";
+
+export { Inspector as default } from "toolgate/inspector";
