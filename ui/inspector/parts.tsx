@@ -113,6 +113,7 @@ export function SourceLink(props: { source: Source } & Omit<PanelProps, "positio
     <button
       type="button"
       className="tgi-link"
+      title={sourceName(source)}
       onClick={() => navigate({ at: endOf(lane), call: source.call })}
     >
       {sourceName(source)}
@@ -171,7 +172,7 @@ export function Menu<Value extends string>(props: {
       {choices.map(([, text], index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: the index is the option's value
         <option key={index} value={index}>
-          {shown(text, 80)}
+          {shown(text)}
         </option>
       ))}
     </select>

@@ -2,8 +2,9 @@ import { type PointerEvent, type RefObject, useEffect, useRef, useState } from "
 import { useSize } from "../use-size.ts";
 import { type Box, clamp, type Point, type Size } from "./geometry.ts";
 
-/** Below this a chart is not shrunk to fit: it follows the current state instead. */
-const READABLE = 0.7;
+/** A chart that fits only below this scale is shown larger, and follows the current state. */
+const READABLE = 0.64;
+const FOLLOWING = 0.8;
 const [LEAST, MOST, MOST_FITTED] = [0.2, 4, 1.25];
 
 interface Shot extends Point {
@@ -21,7 +22,7 @@ export interface Camera {
 
 function framing(frame: Size, chart: Size, least: number, focus?: Box): Shot {
   const fitted = Math.min(frame.width / chart.width, frame.height / chart.height);
-  const scale = clamp(fitted, least, MOST_FITTED);
+  const scale = fitted < least ? FOLLOWING : Math.min(fitted, MOST_FITTED);
   const offset = (start: "x" | "y", side: "width" | "height"): number => {
     const spare = frame[side] - chart[side] * scale;
     if (spare >= 0) return spare / 2;
@@ -78,6 +79,6 @@ export function useCamera(chart: Size, focus: Box | undefined): Camera {
       pointer.current = { x, y };
     },
     zoom: (factor) => choose(zoomed(shot, factor, { x: size.width / 2, y: size.height / 2 })),
-    fit: () => choose(framing(size, chart, LEAST)),
+    fit: () => choose(framing(size, chart, 0)),
   };
 }

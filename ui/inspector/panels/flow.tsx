@@ -69,7 +69,7 @@ export function Flow(props: FlowProps): ReactNode {
             </li>
           ))}
         </ul>
-        <svg width={56} height={height} aria-hidden="true">
+        <svg width={40} height={height} aria-hidden="true">
           {inflows.flatMap(({ source, marks: brought }, row) =>
             brought.map((mark) => {
               const side = marks.length > 1 ? (mark === "privateData" ? -1 : 1) : 0;
@@ -79,7 +79,7 @@ export function Flow(props: FlowProps): ReactNode {
                 <path
                   key={`${source.call} ${source.id} ${mark}`}
                   data-tone={mark}
-                  d={`M0 ${from}C28 ${from} 22 ${to} 48 ${to}H55m-4 -3l4 3l-4 3`}
+                  d={`M0 ${from}C18 ${from} 12 ${to} 32 ${to}H39m-4 -3l4 3l-4 3`}
                 />
               );
             }),

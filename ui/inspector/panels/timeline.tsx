@@ -60,7 +60,14 @@ function LaneCells({
   return (
     <>
       <span className="tgi-number">{call.number}</span>
-      <span className="tgi-tool">{shown(call.name, 80)}</span>
+      <span className="tgi-tool" title={shown(call.name)}>
+        {shown(call.name, 80)}
+      </span>
+      {call.asked && (
+        <span className="tgi-badge" data-tone="consent" title="It asked">
+          ?
+        </span>
+      )}
       <span className="tgi-track" style={{ backgroundImage: trackOf(lane, position, span) }} />
       <span className="tgi-outcome">
         <StateBadge state={now?.state ?? call.state} />
