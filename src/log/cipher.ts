@@ -40,10 +40,9 @@ export async function deriveKey(
 }
 
 function parameters(place: unknown, header: Bytes): AesGcmParams {
-  const additionalData = concatBytes(
-    encoder.encode(JSON.stringify(place)),
-    header.subarray(0, TAG_SIZE),
-  ) as Bytes;
+  // Blanks leave room for the previous tag, which saves two copies on each row read.
+  const additionalData = encoder.encode(JSON.stringify(place) + " ".repeat(TAG_SIZE));
+  additionalData.set(header.subarray(0, TAG_SIZE), additionalData.length - TAG_SIZE);
   return { name: AES.name, iv: header.subarray(TAG_SIZE, TAG_SIZE + IV_SIZE), additionalData };
 }
 

@@ -1,4 +1,4 @@
-import { Dexie, type Table } from "dexie";
+import { Dexie, type DexieOptions, type Table } from "dexie";
 import { GateError, messageOf } from "../../catalog/errors.ts";
 import { assertKnownVersion, FORMAT_VERSION } from "../../machines/events.ts";
 import { processOwners, webLockOwners } from "./owners.ts";
@@ -12,6 +12,12 @@ type Database = Dexie & {
   vault: Table<VaultRecord, number>;
 };
 
+const SCHEMA = { rows: "[stream+seq]", cache: "[stream+seq]", keys: "stream", vault: "" };
+const OPTIONS: DexieOptions = {
+  autoOpen: false,
+  cache: "disabled",
+  chromeTransactionDurability: "strict",
+};
 const VAULT_KEY = 1;
 
 function hasName(error: unknown, name: string): boolean {
@@ -44,37 +50,26 @@ function from(table: Rows, stream: string, seq: number): ReturnType<Rows["toColl
   return table.where(":id").between([stream, seq], [stream, Infinity]);
 }
 
-/** Dexie would take over any database of this name, and delete the tables that it does not know. */
-async function assertUsable(name: string): Promise<void> {
-  const existing = (await indexedDB.databases()).find((database) => database.name === name);
-  if (!existing) return;
-  const found = await new Dexie(name).open();
-  const tables = found.tables.map((table) => table.name);
-  found.close();
-  assertKnownVersion(Math.floor(found.verno), `The database "${name}"`);
-  const ours = tables.includes("vault") && tables.includes("rows");
-  if (ours || tables.length === 0) return;
+/** Undefined when there is nothing in it yet. */
+async function openExisting(name: string): Promise<Dexie | undefined> {
+  if (!(await indexedDB.databases()).some((database) => database.name === name)) return undefined;
+  // Without a schema, since with one Dexie would delete every table that it does not know.
+  const db = await new Dexie(name, OPTIONS).open();
+  const tables = db.tables.map((table) => table.name);
+  const ours = Object.keys(SCHEMA).every((table) => tables.includes(table));
+  if (ours && Math.floor(db.verno) === FORMAT_VERSION) return db;
+  db.close();
+  assertKnownVersion(Math.floor(db.verno), `The database "${name}"`);
+  if (ours || tables.length === 0) return undefined;
   throw new GateError(
     "STORE_UNAVAILABLE",
     `The database "${name}" is not a toolgate log. Give indexedDbStore another name.`,
   );
 }
 
-async function open(name: string, listener: StoreListener): Promise<Database> {
-  await assertUsable(name);
-  // Otherwise Dexie closes the log when the page enters the back/forward cache.
-  Object.assign(Dexie, { disableBfCache: true });
-  const db = new Dexie(name, {
-    autoOpen: false,
-    cache: "disabled",
-    chromeTransactionDurability: "strict",
-  }) as Database;
-  db.version(FORMAT_VERSION).stores({
-    rows: "[stream+seq]",
-    cache: "[stream+seq]",
-    keys: "stream",
-    vault: "",
-  });
+function create(name: string, listener: StoreListener): Promise<Dexie> {
+  const db = new Dexie(name, OPTIONS);
+  db.version(FORMAT_VERSION).stores(SCHEMA);
   db.on("blocked", () => {
     listener.fault(
       new GateError(
@@ -83,8 +78,17 @@ async function open(name: string, listener: StoreListener): Promise<Database> {
       ),
     );
   });
-  await db.open();
-  return db;
+  return db.open();
+}
+
+async function open(name: string, listener: StoreListener): Promise<Database> {
+  // Otherwise Dexie closes the log when the page enters the back/forward cache.
+  Object.assign(Dexie, { disableBfCache: true });
+  const db = (await openExisting(name)) ?? (await create(name, listener));
+  return Object.defineProperties(
+    db,
+    Object.fromEntries(Object.keys(SCHEMA).map((table) => [table, { value: db.table(table) }])),
+  ) as Database;
 }
 
 function rangeOf(stream: string, seq: number): IDBKeyRange {

@@ -13,7 +13,7 @@ import {
 } from "./cipher.ts";
 import type { Bytes, Connection, Row, StreamKey } from "./store.ts";
 
-const PAGE_ROWS = 256;
+const PAGE_ROWS = 160;
 const PAGE_SEGMENTS = 32;
 const ROWS_PER_SNAPSHOT = 200;
 const BYTES_PER_SNAPSHOT = 1_000_000;
@@ -58,7 +58,8 @@ export class Stream<Event extends { v: number; at: number }> {
   #snapshotSeq = 0;
   #bytesSinceSnapshot = 0;
 
-  private constructor(connection: Connection, master: CryptoKey, name: string) {
+  /** Call `load`, or `open`, before anything else. */
+  constructor(connection: Connection, master: CryptoKey, name: string) {
     this.#connection = connection;
     this.#master = master;
     this.name = name;
@@ -109,11 +110,12 @@ export class Stream<Event extends { v: number; at: number }> {
   }
 
   /** Reads and verifies the rows that this tab has not seen. */
-  async catchUp(apply: (batch: Batch<Event>) => void): Promise<void> {
-    await this.#read(this.#head, Infinity, (batch, row) => {
+  async catchUp(apply: (batch: Batch<Event>) => void, firstPage?: Row[]): Promise<void> {
+    const advancing = (batch: Batch<Event>, row: Row): void => {
       this.advance(row);
       apply(batch);
-    });
+    };
+    await this.#read(this.#head, Infinity, advancing, firstPage);
   }
 
   /** Reads and verifies every row up to `last`, a page at a time. */
@@ -126,19 +128,20 @@ export class Stream<Event extends { v: number; at: number }> {
     after: Head,
     last: number,
     apply: (batch: Batch<Event>, row: Row) => void,
+    firstPage?: Row[],
   ): Promise<number> {
     let { seq, tag } = after;
     let inDamage = false;
     const pageAfter = (position: number): Promise<Row[]> =>
       this.#connection.rows(this.name, position + 1, PAGE_ROWS);
-    for (let page = await pageAfter(seq); page.length > 0; ) {
+    for (let page = firstPage ?? (await pageAfter(seq)); page.length > 0; ) {
       const end = (page.at(-1) as Row).seq;
       const rows = page.filter((row) => row.seq <= last);
       // The key and the first row are stored together, so rows mean that the key can be had.
       await this.refreshKey();
       const [contents, next] = await Promise.all([
         Promise.all(rows.map((row) => openRow<Event[]>(this.#key, "rows", row))),
-        page.length === PAGE_ROWS && end < last ? pageAfter(end) : [],
+        page.length >= PAGE_ROWS && end < last ? pageAfter(end) : [],
       ]);
       for (const [index, row] of rows.entries()) {
         const events = contents[index];
@@ -173,33 +176,53 @@ export class Stream<Event extends { v: number; at: number }> {
     return row && (await openRow<Event[]>(this.#key, "rows", row))?.at(-1)?.at;
   }
 
-  /** Skips to the snapshot, if a sound one exists. It also proves that its row once existed. */
-  async resume<State>(): Promise<{ state: State; damage?: Damage } | undefined> {
-    if (this.unsavedKey) return undefined;
-    const [entry] = await this.#connection.cache(this.name, 0, 1);
-    const snapshot =
-      entry?.seq === 0 && (await openRow<Snapshot<State>>(this.#key, "cache", entry));
-    if (!snapshot || snapshot.v !== FORMAT_VERSION) return undefined;
-    const { seq, state } = snapshot;
-    this.#head = { seq, tag: new Uint8Array(snapshot.tag) };
+  /**
+   * Reads the snapshot, if a sound one exists, and the rows after it. Returns damage that the
+   * rows alone would not show.
+   */
+  async load<State>(
+    resume: (state: State) => void,
+    apply: (batch: Batch<Event>) => void,
+  ): Promise<Damage | undefined> {
+    const [[entry]] = await Promise.all([
+      this.#connection.cache(this.name, 0, 1),
+      this.refreshKey(),
+    ]);
+    const cached =
+      entry?.seq === 0 ? await openRow<Snapshot<State>>(this.#key, "cache", entry) : undefined;
+    if (cached?.v !== FORMAT_VERSION) {
+      await this.catchUp(apply);
+      return this.#lostRows();
+    }
+    const { seq, state } = cached;
+    this.#head = { seq, tag: new Uint8Array(cached.tag) };
     this.#snapshotSeq = seq;
-    const [row] = await this.#connection.rows(this.name, seq, 1);
-    if (row?.seq === seq && startsWithTag(tagOf(row), this.#head.tag)) return { state };
-    return { state, damage: { row: seq, cause: "it is missing or was replaced" } };
+    resume(state);
+    // The snapshot proves that its own row once existed.
+    const page = await this.#connection.rows(this.name, seq, PAGE_ROWS + 1);
+    const sound = page[0]?.seq === seq && startsWithTag(tagOf(page[0]), this.#head.tag);
+    await this.catchUp(
+      apply,
+      page.filter((row) => row.seq > seq),
+    );
+    return sound ? undefined : { row: seq, cause: "it is missing or was replaced" };
   }
 
   /** A key and its first row are stored together, so a key alone means that the rows were removed. */
-  async lostRows(): Promise<Damage | undefined> {
+  async #lostRows(): Promise<Damage | undefined> {
     const hadKey = !this.unsavedKey || this.unsavedKey.replaces;
     // Asked again, as another tab may have erased the stream since.
     const lost = this.seq === 0 && hadKey && (await this.#connection.key(this.name));
     return lost ? { row: 1, cause: "it is missing" } : undefined;
   }
 
+  get rowsSinceSnapshot(): number {
+    return this.seq - this.#snapshotSeq;
+  }
+
   get snapshotDue(): boolean {
     return (
-      this.seq - this.#snapshotSeq >= ROWS_PER_SNAPSHOT ||
-      this.#bytesSinceSnapshot >= BYTES_PER_SNAPSHOT
+      this.rowsSinceSnapshot >= ROWS_PER_SNAPSHOT || this.#bytesSinceSnapshot >= BYTES_PER_SNAPSHOT
     );
   }
 

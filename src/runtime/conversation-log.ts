@@ -15,10 +15,13 @@ import type { CallEvent, LogEvent } from "../../machines/events.ts";
 import { Emitter } from "../emitter.ts";
 import { type Batch, damaged, Stream } from "../log/stream.ts";
 import type { Follower } from "../log/transaction.ts";
+import { startTimer } from "./deadline.ts";
 import type { Host } from "./host.ts";
 import { Recall, type RecallSegment } from "./recall.ts";
 
 const STREAM_PREFIX = "conversation:";
+const ROWS_PER_IDLE_SNAPSHOT = 24;
+const IDLE_MS = 250;
 
 export function streamName(id: string): string {
   return STREAM_PREFIX + id;
@@ -78,7 +81,7 @@ export class ConversationLog implements Follower<ConversationState, LogEvent> {
   readonly #changed = new Map<number, Call>();
   #snapshotSeq = 0;
   #snapshotMessages = 0;
-  #snapshotTimer: ReturnType<typeof setTimeout> | undefined;
+  #snapshotTimer: { due: boolean; cancel(): void } | undefined;
   #earlierLoaded: Promise<void> | undefined;
 
   private constructor(host: Host, id: string, stream: Stream<LogEvent>) {
@@ -88,20 +91,18 @@ export class ConversationLog implements Follower<ConversationState, LogEvent> {
   }
 
   static async open(host: Host, master: CryptoKey, id: string): Promise<ConversationLog> {
-    const log = new ConversationLog(
-      host,
-      id,
-      await Stream.open(host.connection, master, streamName(id)),
+    const log = new ConversationLog(host, id, new Stream(host.connection, master, streamName(id)));
+    let state = NEW_CONVERSATION;
+    log.unrecordedDamage = await log.stream.load<ConversationState>(
+      (snapshot) => {
+        state = snapshot;
+        log.#snapshotSeq = log.stream.seq;
+        log.#snapshotMessages = state.messages;
+      },
+      (batch) => {
+        state = foldRow(state, batch, log.recall);
+      },
     );
-    const snapshot = await log.stream.resume<ConversationState>();
-    let state = snapshot?.state ?? NEW_CONVERSATION;
-    log.#snapshotSeq = log.stream.seq;
-    log.#snapshotMessages = state.messages;
-
-    await log.stream.catchUp((batch) => {
-      state = foldRow(state, batch, log.recall);
-    });
-    log.unrecordedDamage = snapshot?.damage ?? (await log.stream.lostRows());
     log.#actor = createActor(conversationMachine, {
       id: `conversation ${id}`,
       input: state,
@@ -208,14 +209,22 @@ export class ConversationLog implements Follower<ConversationState, LogEvent> {
     this.#callActors.delete(call.number);
   }
 
-  /** In a task of its own, so that no caller waits while results are indexed. */
+  /**
+   * In a task of its own, so that no caller waits while results are indexed. A pause is also used
+   * for one, since that is when pages are closed and reloaded.
+   */
   #snapshotIfDue(): void {
-    if (!this.stream.snapshotDue || this.#actor.getSnapshot().status !== "active") return;
-    this.#snapshotTimer ??= setTimeout(() => this.#saveSnapshot());
+    const { snapshotDue, rowsSinceSnapshot } = this.stream;
+    const worthIt = snapshotDue || rowsSinceSnapshot >= ROWS_PER_IDLE_SNAPSHOT;
+    if (!worthIt || this.#snapshotTimer?.due || this.#actor.getSnapshot().status !== "active")
+      return;
+    this.#snapshotTimer?.cancel();
+    const cancel = startTimer(snapshotDue ? 0 : IDLE_MS, () => this.#saveSnapshot());
+    this.#snapshotTimer = { due: snapshotDue, cancel };
   }
 
   #saveSnapshot(): Promise<void> {
-    clearTimeout(this.#snapshotTimer);
+    this.#snapshotTimer?.cancel();
     this.#snapshotTimer = undefined;
     return this.stream.saveSnapshot(this.state, this.recall.takeSegment());
   }

@@ -17,7 +17,6 @@ export class Driver {
   readonly #unstarted = new Set<number>();
   readonly #watchedOwners = new Set<string>();
   #expiry: { at: number; cancel(): void } | undefined;
-  #releaseOwner = (): void => {};
 
   constructor(session: Session) {
     this.#session = session;
@@ -27,7 +26,7 @@ export class Driver {
   async start(): Promise<void> {
     const session = this.#session;
     const { connection, report } = session.host;
-    this.#releaseOwner = await connection.hold(session.owner);
+
     if (session.log.unrecordedDamage)
       await session.recordDamage(session.log.unrecordedDamage).catch(report);
     const owners = new Set(session.log.state.calls.filter(isUnderWay).map((call) => call.owner));
@@ -57,7 +56,7 @@ export class Driver {
     for (const call of session.log.state.calls) session.release(call);
     await session.journal.idle();
     await session.log.stop();
-    this.#releaseOwner();
+    (await session.alive.catch(() => undefined))?.();
   }
 
   #isMine(call: Call): boolean {

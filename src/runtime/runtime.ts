@@ -26,6 +26,7 @@ export class Runtime {
   readonly journal: Journal;
   readonly #hooks: RuntimeHooks;
   readonly #opening = new Map<string, Promise<Open>>();
+  readonly #loading = new Map<string, { stale: boolean; erased: boolean }>();
   readonly #open = new Map<string, Open>();
   readonly #stopping = new Set<Open>();
 
@@ -61,6 +62,7 @@ export class Runtime {
 
   /** Another tab has appended to these streams. */
   notice(streams: readonly string[]): void {
+    for (const [id, loading] of this.#loading) loading.stale ||= streams.includes(streamName(id));
     const logs = [...this.#open.values()].map(({ session }) => session.log);
     const stale = [this.settings, ...logs].filter(({ stream }) => streams.includes(stream.name));
     if (stale.length > 0) this.journal.refresh(...stale).catch(this.host.report);
@@ -98,13 +100,19 @@ export class Runtime {
 
   async #load(id: string, lingers: boolean): Promise<Open> {
     const { host, journal, settings } = this;
-    // First, so that an erasure from before this opening is not taken for a later one.
-    await journal.refresh(settings);
-    const log = await ConversationLog.open(host, this.master, id);
+    // What other tabs do while this one reads is made up for afterwards.
+    const loading = { stale: false, erased: false };
+    this.#loading.set(id, loading);
+    const [log] = await Promise.all([
+      ConversationLog.open(host, this.master, id),
+      journal.refresh(settings),
+    ]);
     const parentId = log.state.parent;
     const parentExists =
       parentId !== undefined && (await host.connection.key(streamName(parentId)));
     const parent = parentExists ? (await this.#opened(parentId, true)).session : undefined;
+    this.#loading.delete(id);
+    if (loading.erased) return log.stop().then(() => this.#load(id, lingers));
     const session = new Session({
       host,
       journal,
@@ -115,13 +123,14 @@ export class Runtime {
     });
     const open = { session, driver: new Driver(session), lingers };
     this.#open.set(id, open);
-    // Another tab may have written while this one was reading.
-    if (log.stream.seq > 0) journal.refresh(log).catch(host.report);
+    if (loading.stale) journal.refresh(log).catch(host.report);
     await open.driver.start();
     return open;
   }
 
   #dropErased(digest: string): void {
+    for (const [id, loading] of this.#loading)
+      loading.erased ||= digestOf(streamName(id)) === digest;
     for (const [id, open] of this.#open) {
       if (digestOf(streamName(id)) !== digest) continue;
       open.session.log.erased = true;

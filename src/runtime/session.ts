@@ -47,6 +47,8 @@ export class Session {
   parent: Session | undefined;
   /** Names this session in the log. Other tabs can tell whether it is still alive. */
   readonly owner: string = crypto.randomUUID().slice(-12);
+  /** Resolves, with the function that ends it, once other tabs can see this session alive. */
+  readonly alive: Promise<() => void>;
   readonly attachments = new Map<number, Attachment>();
   readonly starts = new Map<number, Start>();
   /** The number of a call that cannot go on, because the log cannot be written. */
@@ -56,6 +58,7 @@ export class Session {
   /** Set once no new work may begin. Running tools may still store their outcomes. */
   ending: "locked" | "closed" | undefined;
 
+  #isAlive = false;
   readonly #waiters = new Map<number, ((result: CallResult) => void)[]>();
 
   constructor(parts: SessionParts) {
@@ -65,10 +68,16 @@ export class Session {
     this.log = parts.log;
     this.parent = parts.parent;
     this.conversation = parts.conversation;
+    this.alive = this.host.connection.hold(this.owner);
+    this.alive.then(() => {
+      this.#isAlive = true;
+    }, this.host.report);
     this.log.changes.subscribe((calls) => this.#deliver(calls));
   }
 
-  commit<Result>(job: (draft: Draft) => Result): Promise<Result> {
+  async commit<Result>(job: (draft: Draft) => Result): Promise<Result> {
+    // No event may name an owner that other tabs would take for dead.
+    if (!this.#isAlive) await this.alive;
     return this.journal.commit((tx) => {
       if (this.log.erased)
         throw new GateError("CLOSED", `Conversation "${this.log.id}" was erased.`);

@@ -1,5 +1,5 @@
 import { GateError } from "../../catalog/errors.ts";
-import type { Damage } from "../../machines/conversation-state.ts";
+
 import {
   evolveSettings,
   NEW_SETTINGS,
@@ -29,15 +29,12 @@ export class SettingsLog implements Follower<SettingsState, SettingsEvent> {
   }
 
   static async open(host: Host, master: CryptoKey): Promise<SettingsLog> {
-    const log = new SettingsLog(host, await Stream.open(host.connection, master, SETTINGS_STREAM));
-    const snapshot = await log.stream.resume<SettingsState>();
-    if (snapshot) log.state = snapshot.state;
-    const distrust = (damage: Damage | undefined): void => {
-      if (damage) log.apply({ seq: log.stream.seq, events: [damaged(damage.row, damage.cause)] });
+    const log = new SettingsLog(host, new Stream(host.connection, master, SETTINGS_STREAM));
+    const resume = (state: SettingsState): void => {
+      log.state = state;
     };
-    distrust(snapshot?.damage);
-    await log.stream.catchUp((batch) => log.apply(batch));
-    distrust(await log.stream.lostRows());
+    const damage = await log.stream.load(resume, (batch) => log.apply(batch));
+    if (damage) log.apply({ seq: log.stream.seq, events: [damaged(damage.row, damage.cause)] });
     return log;
   }
 
