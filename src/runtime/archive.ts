@@ -27,14 +27,29 @@ export async function listConversations({ host, master }: Runtime): Promise<Conv
   return infos.sort((a, b) => (b.updatedAt ?? 0) - (a.updatedAt ?? 0));
 }
 
-export function erase(runtime: Runtime, ids: readonly string[]): Promise<void> {
-  return runtime.journal.commit((tx) => {
-    for (const name of ids.map(streamName)) {
-      tx.erased.push(name);
-      // Every commit checks the settings stream, so no tab can write to what was erased.
-      tx.emit(runtime.settings, { type: "conversation.erased", stream: digestOf(name) });
-    }
-  });
+export async function erase(
+  { host, journal, settings }: Runtime,
+  ids: readonly string[],
+): Promise<void> {
+  const names = ids.map(streamName);
+  const eraseOnRecord = (): Promise<void> =>
+    journal.commit((tx) => {
+      for (const name of names) {
+        tx.erased.push(name);
+        // Every commit checks the settings stream, so no tab can write to what was erased.
+        tx.emit(settings, { type: "conversation.erased", stream: digestOf(name) });
+      }
+    });
+  try {
+    await eraseOnRecord();
+  } catch (error) {
+    if (Object(error).code !== "STORE_FULL") throw error;
+    // A full store still takes a commit that only deletes. Until the erasure is on record, another
+    // tab can add rows that have no key, and those count as damage.
+    await host.connection.commit({ rows: [], erase: names });
+    for (const name of names) settings.erasures.emit(digestOf(name));
+    await eraseOnRecord().catch(host.report);
+  }
 }
 
 /** Spares what is open here, and what cannot be dated. */
