@@ -30,7 +30,7 @@ export interface ToolContext {
   declareOwn(): void;
 }
 
-export interface Tool<Args = unknown, Output = unknown> {
+export interface Tool<Args = unknown, Output = unknown, Found = Premise, Checked = Postcondition> {
   name: string;
   description?: string;
   /** Any Standard Schema, such as a zod object. */
@@ -49,14 +49,14 @@ export interface Tool<Args = unknown, Output = unknown> {
   /** One plain sentence for the card: what this call will do. */
   summary?(args: Args): string;
   /** Is what the tool acts on there? A throw counts as `"unknown"`. */
-  premise?(args: Args, context: CheckContext): MaybePromise<Premise>;
+  premise?(args: Args, context: CheckContext): MaybePromise<Found>;
   execute(args: Args, context: ToolContext): MaybePromise<Output>;
   /** Did the change happen? `output` is undefined after a throw or a crash. */
   postcondition?(
     args: Args,
     output: Output | undefined,
     context: CheckContext,
-  ): MaybePromise<Postcondition>;
+  ): MaybePromise<Checked>;
 }
 
 /** Throw it from `execute` to say that the tool failed and certainly changed nothing. */
@@ -86,7 +86,13 @@ export function recordOf(tool: Tool, mayUseCatalog: boolean): ToolRecord {
 }
 
 /** Declares a tool. `premise`, `execute` and `postcondition` get the type of `parameters`. */
-export function defineTool<Args, Output>(tool: Tool<Args, Output>): Tool<Args, Output> {
+export function defineTool<
+  Args,
+  Output,
+  // Without `const`, TypeScript widens `async () => "present"` to a promise of any string.
+  const Found extends Premise = Premise,
+  const Checked extends Postcondition = Postcondition,
+>(tool: Tool<Args, Output, Found, Checked>): Tool<Args, Output> {
   recordOf(tool, true);
   return tool;
 }
