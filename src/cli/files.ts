@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream";
 import { getSystemErrorMap } from "node:util";
-import { createGunzip } from "node:zlib";
+import { constants, createGunzip } from "node:zlib";
 import { GateError, messageOf } from "../../catalog/errors.ts";
 import { LIMITS } from "../../catalog/limits.ts";
 import { jsonValues, type Located } from "../../machines/json-values.ts";
@@ -27,7 +27,8 @@ export function isGzip(file: string): boolean {
 async function* chunksOf(file: string, fatal: boolean): AsyncGenerator<string> {
   const source = file === "-" ? process.stdin : createReadStream(file);
   // A fault in either stream reaches the loop below.
-  const bytes = isGzip(file) ? pipeline(source, createGunzip(), () => {}) : source;
+  const finishFlush = fatal ? constants.Z_FINISH : constants.Z_SYNC_FLUSH;
+  const bytes = isGzip(file) ? pipeline(source, createGunzip({ finishFlush }), () => {}) : source;
   const decoder = new TextDecoder("utf-8", { fatal });
   for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
   yield decoder.decode();
@@ -39,8 +40,8 @@ function append(text: string, more: string, line: number): string {
 }
 
 /**
- * All the text of a file, of a `.gz` file, or of standard input for `-`. A damaged byte is let
- * through, so that a log's checksum can name its line and the part before it is kept.
+ * All the text of a file, of a `.gz` file, or of standard input for `-`. A damaged byte or a cut
+ * is let through, so that a log's checksum can name its line and the part before it is kept.
  */
 export async function readText(file: string): Promise<string> {
   let text = "";

@@ -4,10 +4,11 @@ import { explain } from "../../catalog/explain.ts";
 import { audit, type Difference, type Verdict } from "../../machines/audit.ts";
 import { type ExportedLog, readLogsInSteps } from "../../machines/log-file.ts";
 import { replay } from "../../machines/replay.ts";
+import { withChanges } from "../testing/changes.ts";
 import { someFiles } from "./arguments.ts";
 import { fileError, readText } from "./files.ts";
 import { progress } from "./progress.ts";
-import { readSettings, whatIf } from "./settings-file.ts";
+import { readSettings } from "./settings-file.ts";
 import { Tally } from "./tally.ts";
 import { paint, print, printJson, type Style, warn } from "./terminal.ts";
 import { timeline } from "./timeline.ts";
@@ -90,7 +91,9 @@ export async function replayCommand(args: string[]): Promise<number> {
     const { id, events } = log;
     const replayed = replay(events);
     const differences = audit(events);
-    const changed = changes ? whatIf(events, changes) : [];
+    const changed = changes
+      ? audit(events, { settings: (recorded, call) => withChanges(recorded, changes, call) })
+      : [];
     found.differences += differences.length;
     found.changed += changed.length;
     if (values.json) {

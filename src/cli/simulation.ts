@@ -13,10 +13,10 @@ import { createGate } from "../gate.ts";
 import { memoryStore } from "../log/memory-store.ts";
 import { parseArguments } from "../runtime/arguments.ts";
 import type { Scanner } from "../scanner-port.ts";
+import type { SettingsChanges } from "../testing/changes.ts";
 import type { Tool, ToolContext } from "../tool.ts";
 import { type Recording, toolNames } from "./recordings.ts";
 import { type Records, recordFor } from "./records-file.ts";
-import type { SettingsChanges } from "./settings-file.ts";
 
 export interface SimulationOptions {
   records: Records;
@@ -82,11 +82,12 @@ async function configure({ settings, tools }: Gate, changes: SettingsChanges): P
     injectionCheck && settings.setInjectionCheck(true),
     checkFilesAndCommands && settings.setCheckFilesAndCommands(true),
   ]);
-  if (!changes.modes?.size) return;
+  const modes = new Map(Object.entries(changes.tools ?? {}));
+  if (modes.size === 0) return;
   // The modes are the ones to try, so the trifecta warning may not change them.
   const keep = tools.list().map(({ name }) => name);
   for (const name of keep) {
-    const mode = changes.modes.get(name);
+    const mode = modes.get(name);
     if (mode) await settings.setMode(name, mode, { keep });
   }
 }

@@ -1,13 +1,5 @@
-import * as z from "zod/mini";
-import { describeIssues } from "../../catalog/errors.ts";
 import { explain } from "../../catalog/explain.ts";
-import {
-  DEFAULT_SETTINGS,
-  preferencesSchema,
-  type Settings,
-  toolSetting,
-} from "../../catalog/settings.ts";
-import { MODES, POWER_ANSWERS, POWERS } from "../../catalog/vocabulary.ts";
+import { DEFAULT_SETTINGS, type Settings, toolSetting } from "../../catalog/settings.ts";
 import { Auditor, type Difference, type Verdict } from "../../machines/audit.ts";
 import type { Call } from "../../machines/call.ts";
 import { type ExportedLog, readLogs } from "../../machines/log-file.ts";
@@ -16,7 +8,7 @@ import type { Gate, ToolRegistry } from "../api.ts";
 import { expect } from "../input.ts";
 import { createRegistry } from "../registry.ts";
 import type { Tool } from "../tool.ts";
-import { type SettingsChanges, withChanges } from "./changes.ts";
+import { parseChanges, type SettingsChanges, withChanges } from "./changes.ts";
 import { presentEvents } from "./present-events.ts";
 
 const MOST_LISTED = 10;
@@ -39,14 +31,6 @@ export type Present = (
 };
 
 type Located = Difference & { conversation: string };
-
-const changesSchema = z.partial(
-  z.strictObject({
-    ...preferencesSchema.shape,
-    powers: z.partialRecord(z.enum(POWERS), z.optional(z.enum(POWER_ANSWERS))),
-    tools: z.record(z.string(), z.nullable(z.enum(MODES))),
-  }),
-);
 
 function verdictLines(when: string, { verdict, code, reasons }: Verdict): string[] {
   const what = { run: "runs unasked", ask: "asks", refuse: `is refused with ${code}` }[verdict];
@@ -129,11 +113,10 @@ export async function assertReplay(text: string, present: Present): Promise<{ ca
     present?.gate ?? Array.isArray(present?.tools),
     "assertReplay() needs a gate or a list of tools.",
   );
-  const { gate, settings = {} } = present;
+  const { gate } = present;
+  const settings = parseChanges(present.settings ?? {});
   expect(!gate?.vault.isLocked(), "The gate is locked, so its settings cannot be read.");
   const tools = gate?.tools ?? createRegistry(present.tools ?? [], () => DEFAULT_SETTINGS);
-  const { error } = changesSchema.safeParse(settings);
-  expect(!error, `The settings are not valid: ${error && describeIssues(error.issues)}.`);
   for (const name of Object.keys(settings.tools ?? {}))
     expect(tools.get(name), `The settings name "${name}", which is not among the tools.`);
 
@@ -142,7 +125,7 @@ export async function assertReplay(text: string, present: Present): Promise<{ ca
   if (problem) throw problem;
   const differences: Located[] = [];
   for (const log of logs)
-    for (const difference of await differencesIn(log, tools, present))
+    for (const difference of await differencesIn(log, tools, { ...present, settings }))
       differences.push({ conversation: log.id, ...difference });
   if (differences.length > 0) throw new ReplayError(differences);
   return {

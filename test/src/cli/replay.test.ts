@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { readLogs, writeLog } from "../../../machines/log-file.ts";
 import { file, lines, SAMPLE, TOOLS, toolgate } from "./run.ts";
@@ -125,4 +126,13 @@ test.each([
 ])("the settings %j are refused", async (settings, cause) => {
   const run = await toolgate("replay", "unread.jsonl", "--settings", file("s.json", settings));
   expect(run).toMatchObject({ code: 1, stderr: expect.stringContaining(cause) });
+});
+
+test("a gzipped log that was cut keeps its sound part", async () => {
+  const packed = gzipSync(readFileSync(await sampleLog()));
+  const cut = file("cut.jsonl.gz", packed.subarray(0, packed.length - 200));
+  const { code, stdout, stderr } = await toolgate("replay", cut);
+  expect(code).toBe(1);
+  expect(stdout + stderr).toMatch(/cut\.jsonl\.gz: line \d+/);
+  expect(stdout).toContain("read_file");
 });
