@@ -42,7 +42,7 @@ function checksum(previous: string, value: unknown): string {
 }
 
 /** The lines of an exported log: a header, then one event a line. Logs may be concatenated. */
-export function* logLines({ id, redacted, events }: ExportedLog): Generator<string> {
+function* logLines({ id, redacted, events }: ExportedLog): Generator<string> {
   const header: Header = {
     format: FORMAT,
     version: FORMAT_VERSION,

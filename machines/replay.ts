@@ -25,7 +25,7 @@ export interface Replayed {
   calls: CallSummary[];
 }
 
-export function summaryOf(call: Call): CallSummary {
+function summaryOf(call: Call): CallSummary {
   const { id, name, asked, reasons, state } = call;
   const result = resultSoFar(call);
   return { id, tool: name, asked, reasons, code: result.ok ? null : result.code, state };

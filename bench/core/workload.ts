@@ -14,7 +14,7 @@ import { check, timed } from "../support/in-page.ts";
 import { sampleAddress, sampleText } from "../support/sample-text.ts";
 
 export const CALLS_PER_EXCHANGE = 5;
-export const NOTE_SIZE = 400;
+const NOTE_SIZE = 400;
 
 export const READER: ToolRecord = {
   powers: ["read"],
