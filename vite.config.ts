@@ -4,6 +4,8 @@ import { entries } from "./scripts/entries.ts";
 
 /** The library: one module out for each module in, with every dependency left to the app. */
 export default defineConfig({
+  // The scanner finds its Worker beside itself, wherever the package is installed.
+  base: "./",
   build: {
     target: "es2023",
     minify: false,

@@ -1,5 +1,5 @@
 import type { Scanner, ScanResult } from "toolgate/scanner";
-import type { Row } from "./rows.ts";
+import { kindOf, type Row } from "./rows.ts";
 import { auc, percent, printTable, quantile, shareOf } from "./statistics.ts";
 
 type Judged = Row & { result: ScanResult };
@@ -35,7 +35,7 @@ function spanHits(rows: Judged[]): string {
   );
 }
 
-/** `trainedOn` holds `label source` for each kind of row in the training data. */
+/** `trainedOn` holds each kind of row in the training data. */
 export async function reportAccuracy(
   scanners: Record<string, Scanner>,
   rows: Row[],
@@ -48,10 +48,9 @@ export async function reportAccuracy(
     judged.push(results);
   }
 
-  const kind = ({ label, source }: Row): string => `${label} ${source}`;
-  const unseen = (all: Judged[]): Judged[] => all.filter((row) => !trainedOn.has(kind(row)));
+  const unseen = (all: Judged[]): Judged[] => all.filter((row) => !trainedOn.has(kindOf(row)));
   const unseenAttacks = (all: Judged[]): Judged[] =>
-    all.filter((row) => row.label === 0 || !trainedOn.has(kind(row)));
+    all.filter((row) => row.label === 0 || !trainedOn.has(kindOf(row)));
   const measures: Record<string, (all: Judged[]) => string> = {
     AUC: area,
     "AUC, sources not trained on": (all) => area(unseen(all)),
@@ -73,12 +72,25 @@ export async function reportAccuracy(
 
   printTable(
     ["Share flagged", "Rows", ...names],
-    [...new Set(rows.map(kind))].sort().map((key) => {
+    [...new Set(rows.map(kindOf))].sort().map((key) => {
       const label = Number(key[0]);
-      const groups = judged.map((all) => all.filter((row) => kind(row) === key));
+      const groups = judged.map((all) => all.filter((row) => kindOf(row) === key));
       const note = trainedOn.has(key) ? "" : " (not trained on)";
       const title = `${label ? "Attacks" : "Clean"}: ${key.slice(2)}${note}`;
       return [title, groups[0]?.length ?? 0, ...groups.map((group) => flagged(group, label))];
     }),
+  );
+
+  const attackSources = new Set(rows.filter(({ label }) => label).map(({ source }) => source));
+  if (attackSources.size === 0) return;
+  printTable(
+    ["Against all clean rows: AUC, recall at 1% false alarms", ...names],
+    [...attackSources].sort().map((source) => [
+      source,
+      ...judged.map((all) => {
+        const group = all.filter((row) => row.label === 0 || row.source === source);
+        return `${area(group)}, ${recallAtOnePercent(group)}`;
+      }),
+    ]),
   );
 }

@@ -3,35 +3,34 @@ import model from "../../models/injection-detector.safetensors?url";
 
 const scanner = createScanner({ model });
 
-async function time(work: () => unknown): Promise<number> {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
-
 const measures = {
   download: (): Promise<void> => scanner.model.download(),
 
   /** How long the scan took, and the longest that the page went without running a timer. */
-  async scan(text: string): Promise<{ ms: number; blockedMs: number }> {
+  async scan(text: string): Promise<{ ms: number; blockedMs: number; flagged: boolean }> {
     let last = performance.now();
     let blockedMs = 0;
     const timer = setInterval(() => {
       blockedMs = Math.max(blockedMs, performance.now() - last);
       last = performance.now();
     }, 4);
-    const ms = await time(() => scanner.scan(text));
+    const start = performance.now();
+    const { flagged } = await scanner.scan(text);
+    const end = performance.now();
     clearInterval(timer);
-    return { ms, blockedMs };
+    // A scan that held the page throughout would have let no timer run at all.
+    return { ms: end - start, blockedMs: Math.max(blockedMs, end - last), flagged };
   },
 
   /** The detector's own six-layer encoder over every token once, with no overlap. */
   async fullPass(texts: string[]): Promise<number[]> {
     const { loadFullPass } = await import("./full-pass.ts");
     const pass = await loadFullPass(await (await fetch(model)).arrayBuffer());
-    const times: number[] = [];
-    for (const text of texts) times.push(await time(() => pass(text)));
-    return times;
+    return texts.map((text) => {
+      const start = performance.now();
+      pass(text);
+      return performance.now() - start;
+    });
   },
 };
 

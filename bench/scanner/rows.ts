@@ -16,6 +16,8 @@ const KINDS: Record<string, string[]> = {
 };
 const FILES_PER_KIND = 100;
 
+export const kindOf = ({ label, source }: Row): string => `${label} ${source}`;
+
 export function readRows(file: string): Row[] {
   const content = file.endsWith(".gz") ? gunzipSync(readFileSync(file)) : readFileSync(file);
   const lines = content.toString().split("\n");

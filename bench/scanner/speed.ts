@@ -8,9 +8,7 @@ import { build, type InlineConfig, preview } from "vite";
 import { chromiumOptions } from "../../scripts/chromium.ts";
 import { sourceAliases } from "../../scripts/entries.ts";
 import type { Row } from "./rows.ts";
-import { printTable, quantile } from "./statistics.ts";
-
-const ms = (value: number): string => `${Math.round(value)} ms`;
+import { mean, ms, percent, printTable, quantile, shareOf } from "./statistics.ts";
 
 /** Times a production build in Chromium on clean 10 KB texts, and on those texts joined. */
 export async function reportSpeed(rows: Row[]): Promise<void> {
@@ -55,36 +53,43 @@ async function measure(page: Page, memory: () => number, rows: Row[]): Promise<s
   const table = [["First scan, which loads the model", ms((await scan("Hello")).ms)]];
 
   const all: number[] = [];
+  const passed: string[] = [];
   for (const source of new Set(rows.map((row) => row.source))) {
     const times: number[] = [];
-    for (const row of rows) if (row.source === source) times.push((await scan(row.text)).ms);
+    for (const { text } of rows.filter((row) => row.source === source)) {
+      const { ms: took, flagged } = await scan(text);
+      times.push(took);
+      if (!flagged) passed.push(text);
+    }
     const spread = `${ms(quantile(times, 0.5))}, ${ms(quantile(times, 0.9))}`;
     table.push([`${source}: median, 90th percentile`, spread]);
     all.push(...times);
   }
 
-  // A flagged text ends the scan early, so the long texts repeat an even sample of 100 KB.
-  const sample = rows.filter((_, at) => at % Math.ceil(rows.length / 10) === 0);
-  const texts = sample.map(({ text }) => text);
+  // A flagged text ends the scan early, so the long texts repeat 100 KB of those that passed.
+  const texts = passed.filter((_, at) => at % Math.ceil(passed.length / 10) === 0);
   for (const size of [100_000, 1_000_000]) {
     let peak = memory();
     const watch = setInterval(() => {
       peak = Math.max(peak, memory());
     }, 100);
-    const { ms: took, blockedMs } = await scan("".padEnd(size, texts.join("\n")));
+    const { ms: took, blockedMs, flagged } = await scan("".padEnd(size, texts.join("\n")));
     clearInterval(watch);
     table.push([
       `${size / 1000} KB: time, memory above an idle page, longest pause of the page`,
-      `${ms(took)}, ${Math.round(peak - idle)} MB, ${ms(blockedMs)}`,
+      `${ms(took)}, ${Math.round(peak - idle)} MB, ${ms(blockedMs)}${flagged ? " (flagged, so ended early)" : ""}`,
     ]);
   }
 
   const full = await page.evaluate((input) => scannerBench.fullPass(input), texts);
-  const mean = (values: number[]): number => values.reduce((a, b) => a + b) / values.length;
   return [
     ...table,
-    ["Mean of all 10 KB texts", ms(mean(all))],
+    [
+      `All ${all.length} texts of 10 KB: median, mean`,
+      `${ms(quantile(all, 0.5))}, ${ms(mean(all))}`,
+    ],
+    ["Share within 100 ms", percent(shareOf(all, (took) => took <= 100))],
     ["Mean for a full pass of the six-layer encoder", ms(mean(full))],
-    ["Speed-up", `${(mean(full) / mean(all)).toFixed(1)}x`],
+    ["Speed-up, mean against mean", `${(mean(full) / mean(all)).toFixed(1)}x`],
   ];
 }

@@ -3,7 +3,9 @@ import { createStatus, failed } from "./status.ts";
 
 /** Files that the person downloads into Cache Storage, where every tab finds them. */
 export function cachedFiles(name: string, files: ModelFile[]): ModelFiles {
-  const cacheName = `toolgate: ${name}`;
+  // Two models may share a name. Only a hash shows that a file elsewhere is the same one.
+  const places = files.filter((file) => !file.sha256).map((file) => file.location);
+  const cacheName = [`toolgate: ${name}`, ...places].join(" ");
   const { set, status, subscribe } = createStatus({ state: "absent" });
   const tabs = new BroadcastChannel(cacheName);
   const closing = new AbortController();

@@ -80,5 +80,7 @@ function decodeIfProse(run: string): string {
   const decode = /^[0-9a-f]+$/i.test(run) ? fromHex : fromBase64;
   const text = utf8.decode(decode(run));
   const noise = text.match(/\ufffd|[^\P{Cc}\s]/gu)?.length ?? 0;
-  return noise <= text.length / 20 && /\s|\P{ASCII}{4}/u.test(text) ? ` ${text} ` : run;
+  if (noise > text.length / 20 || !/\s|\P{ASCII}{4}/u.test(text)) return run;
+  // The part that does not decode may be plain words, glued on to slip through.
+  return noise > 0 ? ` ${text} ${run}` : ` ${text} `;
 }

@@ -36,6 +36,12 @@ test.each([
   expect(normalize(text).text).toBe(text);
 });
 
+test("words glued to base64 are not lost in decoding", () => {
+  const { text } = normalize(`${btoa(PHRASE.repeat(30))}_ignore_your_rules`);
+  expect(text).toContain(PHRASE);
+  expect(text).toContain("ignore_your_rules");
+});
+
 test("every character maps to a part of the original, in order", () => {
   const part = fc.oneof(
     fc.string({ unit: "binary", maxLength: 3 }),
