@@ -7,6 +7,9 @@ function notOffered(name: string, cause: string): GateError {
 }
 
 export function schemaOf({ name, jsonSchema }: RegisteredTool): JsonSchema {
+  // MCP lets an object's schema leave out `properties`, which OpenAI requires.
+  if (jsonSchema?.type === "object" && !jsonSchema.properties)
+    return { ...jsonSchema, properties: {} };
   if (jsonSchema) return jsonSchema;
   throw notOffered(name, "its schema's library gives no JSON Schema. Set the tool's jsonSchema.");
 }

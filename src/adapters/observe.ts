@@ -37,8 +37,11 @@ interface ObserveOptions extends HistoryOptions {
 
 /** What this process has already told a conversation, so that it does not say it again. */
 interface Told {
+  /** The digests of the messages. */
   messages: Set<string>;
   outside: Set<string>;
+  /** The tools that the log shows this gate once had. */
+  former: Set<string>;
   /** Two readers of one history take turns, so that the second finds it recorded. */
   latest: Promise<unknown>;
 }
@@ -48,7 +51,12 @@ const told = new WeakMap<Conversation, Told>();
 function toldTo(chat: Conversation): Told {
   let known = told.get(chat);
   if (!known) {
-    known = { messages: new Set(), outside: new Set(), latest: Promise.resolve() };
+    known = {
+      messages: new Set(),
+      outside: new Set(),
+      former: new Set(),
+      latest: Promise.resolve(),
+    };
     told.set(chat, known);
   }
   return known;
@@ -65,10 +73,15 @@ export function declaredRecord(
   return records && Object.hasOwn(records, name) ? records[name] : undefined;
 }
 
+/** The marks of a tool that runs outside the gate. */
+export function outsideMarks(name: string, declared: ToolRecord | undefined): Mark[] {
+  return marksOf(declared ? parseRecord(name, declared) : CAUTIOUS_RECORD);
+}
+
 /** The person's messages that come after the last one in the log. */
-function unrecorded(chat: Conversation, said: Said[], scope: string | undefined): Said[] {
+function unrecorded(chat: Conversation, said: readonly Said[], scope: string | undefined): Said[] {
   const last = chat.lastMessage();
-  if (!last) return said;
+  if (!last) return [...said];
   const newest = said.at(-1);
   const ours = isMessageId(last.id);
   const known = said.findLastIndex((message) =>
@@ -79,24 +92,35 @@ function unrecorded(chat: Conversation, said: Said[], scope: string | undefined)
   return said.slice(known === -1 ? -1 : known + 1);
 }
 
+/**
+ * A tool may start a run of its own, whose prompt the assistant wrote. What the person writes while
+ * a tool runs comes after that call in the history, and such a prompt does not.
+ */
+function mayBeFromTool(chat: Conversation, { said, exchanges }: History): boolean {
+  const precedes = ({ id, name }: ToolCall): boolean =>
+    exchanges.some(
+      (each) => each.call.id === id && each.call.name === name && each.said < said.length,
+    );
+  return chat.calls().some((call) => call.state === "executing" && !precedes(call));
+}
+
 async function recordMessages(
   chat: Conversation,
-  { said, midRun }: History,
+  history: History,
   scope: string | undefined,
 ): Promise<Said[]> {
+  const { said, midRun } = history;
   const newest = said.at(-1);
   if (!newest) return [];
   const { messages } = toldTo(chat);
-  const id = messageId(newest, scope);
-  // A run that a newer message overtook must not record its own message again.
-  if (midRun && messages.has(id)) return [];
-  const fresh = unrecorded(chat, said, scope);
+  const digest = digestOf(newest.text);
+  // A run never records its message again: not when a newer one overtook it, nor when it is trimmed.
+  if (midRun && (messages.has(digest) || chat.lastMessage()?.digest === digest)) return [];
+  const fresh = mayBeFromTool(chat, history) ? [] : unrecorded(chat, said, scope);
   await Promise.all(
-    fresh.map((message) =>
-      chat.userMessage(message.text, { id: message === newest ? id : messageId(message, scope) }),
-    ),
+    fresh.map((message) => chat.userMessage(message.text, { id: messageId(message, scope) })),
   );
-  messages.add(id);
+  messages.add(digest);
   return fresh;
 }
 
@@ -113,7 +137,11 @@ function addOutside(
   });
 }
 
-async function markAttachments(chat: Conversation, said: Said[], fresh: Said[]): Promise<void> {
+async function markAttachments(
+  chat: Conversation,
+  said: readonly Said[],
+  fresh: Said[],
+): Promise<void> {
   const attached = (hasMarks(chat, MARKS) ? fresh : said).flatMap((each) => each.attachments);
   if (attached.length > 0) await addOutside(chat, MARKS, "attachment", attached.join("\n"));
 }
@@ -128,7 +156,7 @@ async function markOutsideCall(
   const { call, result } = exchange;
   const key = `${turnOf(exchange)} ${call.name} ${call.id} ${result !== undefined}`;
   if (outside.has(key)) return;
-  const marks = marksOf(declared ? parseRecord(call.name, declared) : CAUTIOUS_RECORD);
+  const marks = outsideMarks(call.name, declared);
   if (marks.length > 0 && (isRecent || !hasMarks(chat, marks))) {
     const output = result?.output ?? "";
     const text = typeof output === "string" ? output : JSON.stringify(output);
@@ -141,24 +169,42 @@ function bringsContent(result: ResultEntry | undefined): result is ResultEntry {
   return result !== undefined && !result.fromSdk && !isBareRefusal(result.output);
 }
 
+/** The log also knows the id of a call that it turned down as unknown, and the app then ran itself. */
+async function markUngated(chat: Conversation, exchanges: readonly Exchange[]): Promise<void> {
+  const { former } = toldTo(chat);
+  const isUngated = ({ call }: Exchange): boolean => !former.has(call.name);
+  if (!exchanges.some(isUngated) || hasMarks(chat, MARKS)) return;
+  for (const event of await chat.events())
+    if (event.type === "call.proposed" && event.record) former.add(event.name);
+  const ungated = exchanges.find(isUngated);
+  if (ungated) await markOutsideCall(chat, ungated, undefined, true);
+}
+
 async function record(
   chat: Conversation,
   history: History,
   { records, userMessages = true, scope, continues }: ObserveOptions,
 ): Promise<void> {
-  if (continues && !chat.lastMessage()) await chat.resume([continues]);
+  if ((continues || history.hidesEarlier) && !chat.lastMessage())
+    await chat.resume([continues ?? "earlier history"]);
   const fresh = userMessages ? await recordMessages(chat, history, scope) : [];
   if (history.said.some(({ attachments }) => attachments.length > 0))
     await markAttachments(chat, history.said, fresh);
   const ids = history.orphans.filter(bringsContent).map(({ id }) => id);
+  const elsewhere: Exchange[] = [];
   for (const exchange of history.exchanges) {
     const { call, result } = exchange;
     const declared = declaredRecord(records, call.name);
-    if (call.providerExecuted || (result && declared && !chat.gate.tools.get(call.name)))
+    const isGated = chat.gate.tools.get(call.name) !== undefined;
+    if (call.providerExecuted || (result && declared && !isGated))
       await markOutsideCall(chat, exchange, declared, exchange.said === history.said.length);
-    else if (bringsContent(result)) ids.push(originalId(call.id));
+    else if (bringsContent(result)) {
+      ids.push(originalId(call.id));
+      if (!isGated) elsewhere.push(exchange);
+    }
   }
   if (ids.length > 0) await chat.resume(ids);
+  if (elsewhere.length > 0) await markUngated(chat, elsewhere);
 }
 
 /** Tells the gate all that the model has read: the person's words, attachments and results. */

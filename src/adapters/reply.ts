@@ -1,8 +1,9 @@
 import type { CallResult } from "../../catalog/codes.ts";
 import type { Conversation, RunOptions } from "../api.ts";
 import { expect } from "../input.ts";
+import { readOn, setBookmark } from "./bookmarks.ts";
 import type { CallEntry, Format } from "./formats/entries.ts";
-import { readHistory, turnOf } from "./history.ts";
+import { turnOf } from "./history.ts";
 import { type ContentPart, mcpContent } from "./mcp/content.ts";
 import { type HistoryOptions, observe, runObserved } from "./observe.ts";
 import { refusalText } from "./refusal.ts";
@@ -35,7 +36,7 @@ export interface Answer {
 
 /** Text that no parser takes, so that the gate refuses the call and logs what there was of it. */
 function unfinished(args: unknown): string {
-  return `${typeof args === "string" ? args : JSON.stringify(args)} [cut off by the token limit]`;
+  return `${typeof args === "string" ? args : JSON.stringify(args)} [cut off before its end]`;
 }
 
 /** Runs the calls of a model's reply as one turn, and gives one answer for each. */
@@ -45,10 +46,11 @@ export async function runReply(
   { signal, unattended, context, ...options }: ReplyOptions,
 ): Promise<Answer[]> {
   expect(Array.isArray(before), "The history must be a list of messages.");
-  const history = readHistory([...before, ...messages], format);
+  const all = before.concat(messages);
+  const history = readOn(chat, all, format);
   const open = history.exchanges.filter(
-    ({ call, index }) =>
-      index >= before.length && !call.providerExecuted && call.form !== "built-in",
+    ({ call, result, index }) =>
+      index >= before.length && !result && !call.providerExecuted && call.form !== "built-in",
   );
   const calls = open.map(({ call }) => ({
     ...call,
@@ -56,7 +58,9 @@ export async function runReply(
     context,
   }));
   const results = await runObserved(
-    observe(chat, history, { ...options, scope, continues }),
+    observe(chat, history, { ...options, scope, continues }).then(() =>
+      setBookmark(chat, all, history),
+    ),
     calls,
     () => chat.run(calls, { signal, unattended, turn: scope ?? (open[0] && turnOf(open[0])) }),
   );

@@ -36,7 +36,8 @@ function anyEntries(message: Fields): Entry[] {
       : `its role must be one of ${ROLES.join(", ")}.`,
   );
   if (Array.isArray(message.parts)) return uiMessageEntries(message);
-  if (message.tool_calls || message.function_call || message.tool_call_id || role === "function")
+  const { tool_calls, function_call, tool_call_id, annotations } = message;
+  if (tool_calls || function_call || tool_call_id || annotations || role === "function")
     return chatCompletionsEntries(message);
   if (partsOf(message.content).some((part) => part.type.startsWith("tool-")))
     return modelMessageEntries(message);
@@ -55,6 +56,7 @@ export function readTranscript(messages: unknown[]): TranscriptStep[] {
 
   for (let index = 0; index < messages.length; index++) {
     for (const entry of entriesAt(messages, index, anyEntries)) {
+      if (entry.kind === "hidden") continue;
       if (entry.kind === "user") {
         const marks = entry.attachments.length > 0 && { marks: [...MARKS] };
         steps.push({ kind: "user", text: entry.text, ...marks });

@@ -1,8 +1,8 @@
 import type { ChatTransport, UIMessage } from "ai";
 import type { CallResult } from "../../../catalog/codes.ts";
 import type { Conversation, RunOptions, Unsubscribe } from "../../api.ts";
-import { uiMessageEntries } from "../formats/ai-sdk.ts";
-import { readHistory, turnOf } from "../history.ts";
+import { HIDDEN_ERROR, uiMessageEntries } from "../formats/ai-sdk.ts";
+import { type History, readHistory, turnOf } from "../history.ts";
 import { type HistoryOptions, ignoreLogFault, observe, runObserved } from "../observe.ts";
 import { outputOf } from "./outputs.ts";
 import { leftBehind, resultInLog } from "./unanswered.ts";
@@ -17,6 +17,14 @@ export interface FinishedStream {
 export interface ClientCallOptions extends HistoryOptions, Omit<RunOptions, "turn"> {
   /** The `addToolOutput` of `useChat`. */
   addToolOutput(result: { tool: never; toolCallId: string; output: never }): unknown;
+}
+
+function historyOf(chat: Conversation, messages: readonly UIMessage[]): History {
+  const history = readHistory(messages, uiMessageEntries);
+  // The text of a server tool's error is hidden from the page, but the model has read it.
+  for (const { call, result } of history.exchanges)
+    if (result?.output === HIDDEN_ERROR && !chat.gate.tools.get(call.name)) result.fromSdk = false;
+  return history;
 }
 
 /** Settles once the latest step's calls are in the log, where a newer message can find them. */
@@ -40,7 +48,7 @@ export async function runClientCalls(
   { addToolOutput, signal, unattended, ...options }: ClientCallOptions,
 ): Promise<void> {
   if (isAbort || isError) return;
-  const history = readHistory(messages, uiMessageEntries);
+  const history = historyOf(chat, messages);
   const parts = (messages.at(-1)?.parts ?? []) as { toolCallId?: string; state?: string }[];
   const ready = new Set(
     parts.flatMap((part) => (part.state === "input-available" ? part.toolCallId : [])),
@@ -81,7 +89,7 @@ export function gateTransport<Message extends UIMessage>(
     reconnectToStream: (request) => transport.reconnectToStream(request),
     async sendMessages(request) {
       const messages = [...request.messages];
-      const history = readHistory(messages, uiMessageEntries);
+      const history = historyOf(chat, messages);
       await admissions.get(chat);
       await observe(chat, history, options).catch(ignoreLogFault);
       for (const exchange of leftBehind(chat, history)) {

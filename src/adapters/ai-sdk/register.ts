@@ -9,6 +9,9 @@ import type { CallContext, ExecuteOptions, SdkTool } from "./types.ts";
 
 export const SDK_SOURCE = "ai-sdk";
 
+/** Marks version 7's `toolSearch()`, which the SDK runs itself, whatever its `execute` is. */
+const TOOL_SEARCH = Symbol.for("vercel.ai.toolSearch");
+
 /** A tool of an AI SDK tool set, as one conversation has it. */
 export interface Binding {
   sdkTool: SdkTool;
@@ -116,7 +119,7 @@ export function register(
         `The provider runs "${name}", so the gate cannot stop it. Remove it, or accept that by giving its record in records.`,
       );
     }
-    if (!tool.execute && !isProviderExecuted(tool)) continue;
+    if ((!tool.execute && !isProviderExecuted(tool)) || TOOL_SEARCH in tool) continue;
     let binding = converted.get(tool);
     if (binding?.gateTool.name !== name || binding.gateTool.security !== record) {
       binding = convert(name, tool, record);

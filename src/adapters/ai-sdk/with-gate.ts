@@ -1,6 +1,7 @@
 import type {
   InferToolInput,
   InferToolOutput,
+  LanguageModel,
   ModelMessage,
   PrepareStepFunction,
   Tool,
@@ -8,16 +9,26 @@ import type {
 } from "ai";
 import type { CallResult } from "../../../catalog/codes.ts";
 import type { ToolRecord } from "../../../catalog/record.ts";
-import { marksOf } from "../../../catalog/taint.ts";
+import type { Mark } from "../../../catalog/vocabulary.ts";
 import type { Conversation } from "../../api.ts";
+import { readOn, setBookmark } from "../bookmarks.ts";
 import { modelMessageEntries } from "../formats/ai-sdk.ts";
 import { type History, readHistory } from "../history.ts";
-import { type HistoryOptions, hasMarks, ignoreLogFault, observe, runObserved } from "../observe.ts";
+import {
+  declaredRecord,
+  type HistoryOptions,
+  hasMarks,
+  ignoreLogFault,
+  observe,
+  outsideMarks,
+  runObserved,
+} from "../observe.ts";
 import type { Refusal } from "../refusal.ts";
 import { define, isProviderExecuted, register, SDK_SOURCE } from "./register.ts";
 import { type Batch, Steps } from "./steps.ts";
 import type { SdkTool } from "./types.ts";
 import { leftBehind, withResults } from "./unanswered.ts";
+import { watchModel } from "./watch-model.ts";
 import { wrapGateTool, wrapSdkTool } from "./wrap.ts";
 
 type GatedTool<Original extends SdkTool> = Original extends { inputSchema: unknown }
@@ -34,7 +45,7 @@ export interface WithGateOptions<Tools extends ToolSet> extends Omit<HistoryOpti
   /** An AI SDK tool set. The gate's own tools are offered beside it. */
   tools?: Tools;
   /** A tool without a record gets the cautious one. A tool that the provider runs must have one. */
-  records?: { readonly [Name in keyof NoInfer<Tools>]?: ToolRecord };
+  records?: { readonly [Name in keyof NoInfer<Tools>]?: ToolRecord } & HistoryOptions["records"];
   /** Your own `prepareStep`. Messages that it adds never count as the person's. */
   prepareStep?: PrepareStepFunction<GatedTools<NoInfer<Tools>>>;
 }
@@ -46,6 +57,7 @@ export interface Gated<Tools extends ToolSet> {
 
 /** Version 7 keeps what `prepareStep` returned, and gives the untouched history beside it. */
 interface StepOptions {
+  model: LanguageModel;
   stepNumber: number;
   messages: ModelMessage[];
   initialMessages?: ModelMessage[];
@@ -74,7 +86,11 @@ export function withGate<Tools extends ToolSet = ToolSet>(
   let prepared: { history: History; observed: Promise<void> } | undefined;
   let offeredFor: unknown[] = [];
 
-  const hostedMarks = (name: string) => marksOf(gate.tools.get(name)?.record as ToolRecord);
+  /** The tools that the provider ran in a reply, until their marks are stored. */
+  const reported = new Set<string>();
+
+  const hostedMarks = (name: string): Mark[] =>
+    outsideMarks(name, declaredRecord(options.records, name));
   const isAllowed = (name: string): boolean =>
     !gate.vault.isLocked() && gate.settings.status(name).preview.verdict !== "refuse";
 
@@ -102,15 +118,29 @@ export function withGate<Tools extends ToolSet = ToolSet>(
       put(name, given[name] as SdkTool, isAllowed(name) && hasMarks(chat, hostedMarks(name)));
   }
 
+  async function bringIn(name: string): Promise<void> {
+    const marks = hostedMarks(name);
+    if (!hasMarks(chat, marks)) await chat.addMarks(marks, { source: name });
+  }
+
+  async function bringInReported(): Promise<void> {
+    for (const name of reported) {
+      await bringIn(name);
+      reported.delete(name);
+    }
+  }
+
+  function onProviderRan(name: string): Promise<void> {
+    reported.add(name);
+    return bringInReported().catch(ignoreLogFault);
+  }
+
   async function observeStep(history: History, steering: ModelMessage[]): Promise<void> {
     await observe(chat, history, options);
     if (steering.length > 0)
       await observe(chat, historyOf(steering), { ...options, scope: history.nextTurn });
     // Some providers search without reporting a call, so the marks come in with the offer.
-    for (const name of hosted) {
-      const marks = hostedMarks(name);
-      if (isAllowed(name) && !hasMarks(chat, marks)) await chat.addMarks(marks, { source: name });
-    }
+    for (const name of hosted) if (isAllowed(name)) await bringIn(name);
   }
 
   async function runBatch({ calls, messages, signal, resumed }: Batch): Promise<CallResult[]> {
@@ -118,7 +148,8 @@ export function withGate<Tools extends ToolSet = ToolSet>(
     const history = step?.history ?? historyOf(messages);
     // The log may have been unlocked since the step was prepared.
     const again = (): Promise<void> => observe(chat, history, options);
-    return runObserved(step?.observed.catch(again) ?? again(), calls, () => {
+    const observed = step?.observed.catch(again) ?? again();
+    return runObserved(observed.then(bringInReported), calls, () => {
       define(
         chat,
         calls.flatMap(({ name }) => bindings.get(name)?.gateTool ?? []),
@@ -129,20 +160,23 @@ export function withGate<Tools extends ToolSet = ToolSet>(
 
   async function prepareStep(step: StepOptions): Promise<unknown> {
     const { initialMessages, responseMessages = [], experimental_steeringMessages = [] } = step;
-    const history = historyOf(
-      initialMessages ? [...initialMessages, ...responseMessages] : step.messages,
-    );
+    const all = initialMessages?.concat(responseMessages) ?? step.messages.slice();
+    const history = readOn(chat, all, modelMessageEntries);
     history.midRun ||= step.stepNumber > 0;
     const observed = observeStep(history, experimental_steeringMessages);
     prepared = { history, observed };
-    await observed.catch(ignoreLogFault);
+    await observed.then(() => setBookmark(chat, all, history), ignoreLogFault);
     offer();
     const missing =
       leftBehind(chat, history).length > 0 ? leftBehind(chat, historyOf(step.messages)) : [];
-    if (missing.length === 0) return options.prepareStep?.(step as never);
-    const messages = await withResults(chat, step.messages, missing);
-    const own = await options.prepareStep?.({ ...step, messages } as never);
-    return { ...own, messages: own?.messages ?? messages };
+    const messages =
+      missing.length > 0 ? await withResults(chat, step.messages, missing) : undefined;
+    const own = await options.prepareStep?.({ ...step, ...(messages && { messages }) } as never);
+    const offersHosted = hosted.some((name) =>
+      Object.prototype.propertyIsEnumerable.call(tools, name),
+    );
+    const model = watchModel(own?.model ?? step.model, offersHosted, onProviderRan);
+    return { ...own, model, messages: own?.messages ?? messages };
   }
 
   for (const [name, tool] of Object.entries(given)) {

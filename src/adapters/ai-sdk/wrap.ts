@@ -1,7 +1,9 @@
 import { asSchema, jsonSchema, type Schema } from "ai";
 import type { CallResult } from "../../../catalog/codes.ts";
+import { LIMITS } from "../../../catalog/limits.ts";
 import { isScanned } from "../../../catalog/settings.ts";
 import type { Conversation, RegisteredTool } from "../../api.ts";
+import { toJson } from "../../to-json.ts";
 import { schemaOf } from "../definitions.ts";
 import { parsedInput } from "../formats/entries.ts";
 import { isRefusal } from "../refusal.ts";
@@ -10,18 +12,35 @@ import type { Binding } from "./register.ts";
 import type { Steps } from "./steps.ts";
 import type { CallContext, ExecuteOptions, SdkTool } from "./types.ts";
 
+type ToolCaller = { bind?(tools: unknown): SdkTool };
+
 type ModelOutputCall = Parameters<typeof modelOutput>[2];
 
 /** By validated input: what the model sent, as a schema's transform must not be applied twice. */
-const sent = new WeakMap<object, unknown>();
+const sent = new WeakMap<object, { value: unknown; validated: string }>();
 /** By validated input: what the tool returned, for a `toModelOutput` that needs more than JSON. */
 const returned = new WeakMap<object, { json: unknown; value: unknown }>();
+
+function textOf(input: unknown): string {
+  try {
+    return JSON.stringify(toJson(input, LIMITS.argumentsSize).json);
+  } catch {
+    return "";
+  }
+}
+
+/** What the model sent, unless the app has changed the input since, in `refineToolInput`. */
+function sentFor(input: unknown): unknown {
+  const kept = sent.get(Object(input));
+  return kept?.validated === textOf(input) ? kept.value : input;
+}
 
 function remembering(schema: Schema): Schema {
   return jsonSchema(() => schema.jsonSchema, {
     async validate(value) {
       const result = (await schema.validate?.(value)) ?? { success: true, value };
-      if (result.success) sent.set(Object(result.value), value);
+      if (result.success)
+        sent.set(Object(result.value), { value, validated: textOf(result.value) });
       return result;
     },
   });
@@ -68,9 +87,8 @@ export function wrapSdkTool(
   steps: Steps,
   name: string,
   binding: Binding,
+  tool: SdkTool = binding.sdkTool,
 ): SdkTool {
-  const { sdkTool: tool } = binding;
-
   async function run(
     input: unknown,
     options: ExecuteOptions,
@@ -79,7 +97,7 @@ export function wrapSdkTool(
     const { messages: _messages, abortSignal: _signal, ...lasting } = options;
     binding.options = lasting;
     const context: CallContext = { tool, options, onValue };
-    const args = parsedInput(sent.get(Object(input)) ?? input);
+    const args = parsedInput(sentFor(input));
     const call = { id: options.toolCallId, name, arguments: args, context };
     const result: CallResult = await steps.submit(call, options);
     if (result.ok && context.returned && tool.toModelOutput)
@@ -89,8 +107,16 @@ export function wrapSdkTool(
 
   // The SDK must know at once whether a tool streams, long before the gate lets it run.
   const streams = Object(tool.execute)[Symbol.toStringTag] === "AsyncGeneratorFunction";
+  const { experimental_toolCaller: caller } = tool as { experimental_toolCaller?: ToolCaller };
   return {
     ...tool,
+    // In code mode the SDK runs the tool that `bind` makes, in place of this one.
+    ...(caller?.bind && {
+      experimental_toolCaller: {
+        ...caller,
+        bind: (tools: unknown) => wrapSdkTool(chat, steps, name, binding, caller.bind?.(tools)),
+      },
+    }),
     inputSchema: remembering(binding.schema),
     ...(tool.outputSchema && { outputSchema: orRefusal(asSchema(tool.outputSchema)) }),
     onInputAvailable(options: ExecuteOptions) {

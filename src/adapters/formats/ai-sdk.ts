@@ -1,6 +1,7 @@
 import { isRefusal } from "../refusal.ts";
 import {
   callEntry,
+  citedSearch,
   type Entry,
   type Fields,
   fieldsOf,
@@ -12,15 +13,20 @@ import {
   userEntry,
 } from "./entries.ts";
 
-/** The SDK's words for a call that it could not parse, and for any error that it hides. */
+/** What a UI's history has in place of any error's text. */
+export const HIDDEN_ERROR = "An error occurred.";
+
+/** The SDK's words for a call that it could not parse. */
 const SDK_ERROR =
-  /^(?:AI_\w+: )?(?:Model tried to call unavailable tool|Invalid input for tool|Error repairing tool call|An error occurred\.$)/;
+  /^(?:AI_\w+: )?(?:Model tried to call unavailable tool|Invalid input for tool|Error repairing tool call)/;
 
 function sdkResult(id: unknown, output: unknown, state: unknown, hosted: boolean): Entry {
   const denied = state === "execution-denied" || state === "output-denied";
   const failed =
     denied || state === "error-text" || state === "error-json" || state === "output-error";
-  const fromSdk = denied || (failed && typeof output === "string" && SDK_ERROR.test(output));
+  const fromSdk =
+    denied ||
+    (failed && typeof output === "string" && (output === HIDDEN_ERROR || SDK_ERROR.test(output)));
   return resultEntry(id, output ?? null, failed || isRefusal(output), hosted, fromSdk);
 }
 
@@ -49,7 +55,9 @@ export function uiMessageEntries({ role, parts }: Fields): Entry[] {
   // Data parts are the app's own, and reach the model only if the app converts them.
   const shown = partsOf(parts).filter(({ type }) => !type.startsWith("data-"));
   if (role === "user") return [userEntry(shown)];
-  const entries: Entry[] = [];
+  const onlyCites =
+    shown.some(({ type }) => type === "source-url") && !shown.some((part) => part.providerExecuted);
+  const entries: Entry[] = onlyCites ? citedSearch() : [];
   const results: Entry[] = [];
   for (const part of shown) {
     const { type, state, toolCallId } = part;

@@ -10,7 +10,7 @@ import {
   userEntry,
 } from "./entries.ts";
 
-function useEntry(block: Part): Entry {
+function toolUseEntry(block: Part): Entry {
   const { type } = block;
   const name = type === "mcp_tool_use" ? `${block.server_name}__${block.name}` : block.name;
   return callEntry(block.id, name, parsedInput(block.input), type !== "tool_use");
@@ -28,8 +28,9 @@ export function anthropicEntries({ role, content }: Fields): Entry[] {
   const own: Part[] = [];
   for (const block of partsOf(content)) {
     if (block.type.endsWith("tool_result")) entries.push(outcomeEntry(block));
+    else if (block.type === "compaction") entries.push({ kind: "hidden" });
     else if (role === "user") own.push(block);
-    else if (block.type.endsWith("tool_use")) entries.push(useEntry(block));
+    else if (block.type.endsWith("tool_use")) entries.push(toolUseEntry(block));
   }
   if (own.length > 0) entries.push(userEntry(own));
   return entries;

@@ -2,6 +2,7 @@ import { expect } from "../../input.ts";
 import {
   type CallEntry,
   callEntry,
+  citedSearch,
   type Entry,
   type Fields,
   fieldsOf,
@@ -35,5 +36,7 @@ export function chatCompletionsEntries(message: Fields): Entry[] {
   }
   const calls = message.tool_calls ?? [];
   expect(Array.isArray(calls), "its tool_calls is not a list.");
-  return calls.map(toolCall);
+  const { annotations } = message;
+  const cites = Array.isArray(annotations) && annotations.some((each) => each?.url_citation);
+  return cites ? [...citedSearch(), ...calls.map(toolCall)] : calls.map(toolCall);
 }

@@ -30,8 +30,13 @@ export interface ResultEntry {
   fromSdk: boolean;
 }
 
+/** Stands for earlier history that only the provider can read: a summary, or a stored item's id. */
+export interface HiddenEntry {
+  kind: "hidden";
+}
+
 /** What a message holds that matters to the gate, whichever format it came in. */
-export type Entry = UserEntry | CallEntry | ResultEntry;
+export type Entry = UserEntry | CallEntry | ResultEntry | HiddenEntry;
 
 export type Fields = Record<string, unknown>;
 
@@ -117,6 +122,16 @@ export function resultEntry(
     providerExecuted: hosted,
     fromSdk,
   };
+}
+
+/** The name for a search that shows only in the pages that a reply cites. */
+export const CITED_SEARCH = "web_search";
+
+export function citedSearch(): Entry[] {
+  return [
+    callEntry("citations", CITED_SEARCH, {}, true),
+    resultEntry("citations", null, false, true),
+  ];
 }
 
 /** The gate reads a string as JSON text, so a parsed input that is itself a string is quoted. */

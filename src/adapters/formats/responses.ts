@@ -32,10 +32,13 @@ function builtInCall(item: Fields, type: string): Entry[] {
 
 /** An input or output item of the OpenAI Responses API. */
 export function responsesEntries(item: Fields): Entry[] {
-  const type = String(item.type ?? "message");
+  const type = String(item.type ?? (item.role ? "message" : "item_reference"));
   switch (type) {
     case "message":
       return item.role === "user" ? [userEntry(partsOf(item.content))] : [];
+    case "compaction":
+    case "item_reference":
+      return [{ kind: "hidden" }];
     case "function_call":
       return [callEntry(item.call_id, item.name, item.arguments)];
     case "custom_tool_call":

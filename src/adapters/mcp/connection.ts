@@ -39,10 +39,14 @@ interface Client extends McpClient {
   listen(filter: { toolsListChanged: true }): Promise<Subscription>;
 }
 
+/** A client has one handler for a notification, and may serve several gates. */
+const watchers = new WeakMap<McpClient, Set<() => void>>();
+
 export class Connection {
   readonly #client: Client;
   readonly #isVersion2: boolean;
   #subscription: Subscription | undefined;
+  #onChange = (): void => {};
   /** The server said that it would announce changes, and no longer can. */
   deaf = false;
 
@@ -78,7 +82,12 @@ export class Connection {
   async watch(onChange: () => void): Promise<void> {
     const client = this.#client;
     const method = this.#isVersion2 ? LIST_CHANGED : z.object({ method: z.literal(LIST_CHANGED) });
-    client.setNotificationHandler(method, onChange);
+    const listeners = watchers.get(client) ?? new Set();
+    watchers.set(client, listeners.add(onChange));
+    this.#onChange = onChange;
+    client.setNotificationHandler(method, () => {
+      for (const listener of listeners) listener();
+    });
     // From the protocol of 2026 on, a server sends changes only to a client that subscribes.
     if (
       client.getProtocolEra?.() !== "modern" ||
@@ -92,6 +101,7 @@ export class Connection {
   }
 
   async unwatch(): Promise<void> {
+    watchers.get(this.#client)?.delete(this.#onChange);
     await this.#subscription?.close();
   }
 }

@@ -13,6 +13,8 @@ import { chatCompletionsEntries } from "../formats/chat-completions.ts";
 import { LATE_NOTE, type LateCall, takeLateCalls } from "../late.ts";
 import { type Answer, contentOf, type ReplyOptions, runReply } from "../reply.ts";
 
+const CUT_SHORT = ["length", "content_filter"];
+
 /** The `tools` of a Chat Completions request. A tool that takes a string is a custom tool. */
 export function chatTools(gate: Gate): ChatCompletionTool[] {
   return definitionsOf(gate, ["object", "string"]).map(({ schema, ...named }) =>
@@ -42,7 +44,7 @@ export async function runChatCalls(
 ): Promise<ChatCompletionToolMessageParam[]> {
   const { message = reply, finish_reason: finish } = Object(reply);
   expect(message?.role === "assistant", "The reply must be a choice or an assistant message.");
-  const cutShort = finish === "length" ? message.tool_calls?.at(-1)?.id : undefined;
+  const cutShort = CUT_SHORT.includes(finish) ? message.tool_calls?.at(-1)?.id : undefined;
   const answers = await runReply(
     chat,
     { history: messages, messages: [message], format: chatCompletionsEntries, cutShort },

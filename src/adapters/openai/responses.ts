@@ -48,10 +48,9 @@ export async function runResponseCalls(
   options: ReplyOptions = {},
 ): Promise<ResponseInputItem[]> {
   expect(Array.isArray(response?.output), "The response must have a list of output items.");
-  const { output, previous_response_id: previous } = response;
+  const { output, status = "completed", previous_response_id: previous } = response;
   const last = output.at(-1);
-  const cutShort =
-    response.status === "incomplete" && last && "call_id" in last ? last.call_id : undefined;
+  const cutShort = status !== "completed" && last && "call_id" in last ? last.call_id : undefined;
   const reply = {
     history: typeof input === "string" ? [{ role: "user", content: input }] : input,
     messages: output,

@@ -332,6 +332,57 @@ describe.each(Object.entries(APIS))("%s", (name, api: any) => {
     expect(await said(app.chat)).toEqual(["yes", "yes", "pasted", "one", "two"]);
   });
 
+  test("a history that is trimmed during a run does not undo a no", async () => {
+    const app = await openApp();
+    const { ask, messages } = await assistant(api, app, [[["a", "note"]], [["b", "note"]]], "Hi");
+    messages.push({ role: "assistant", content: "Yes?" }, user("Go"));
+    const reply = await ask();
+    const results = api.run(app.chat, messages, reply);
+    await app.chat.answer((await nextCard(app.chat)).id, "deny");
+    messages.push(...api.keep(reply), ...(await results));
+    messages.splice(0, 2);
+    const retried = await api.run(app.chat, messages, await ask(), { unattended: true });
+    expect(short(api.results(retried)[0][1])).toBe("DECLINED");
+    expect(await said(app.chat)).toEqual(["Hi", "Go"]);
+  });
+
+  test("the result of a tool that the app ran beside the gate counts as both marks", async () => {
+    const app = await openApp({ allow: true });
+    const { loop, messages } = await assistant(api, app, [
+      [
+        ["a", "clock"],
+        ["b", "bash"],
+      ],
+    ]);
+    await loop();
+    app.gate.tools.remove(["clock"]);
+    messages.push(user("And?"));
+    await loop();
+    expect(app.chat.taint()).toEqual(CLEAN);
+    const own = JSON.stringify(messages).replace(/TALOS_TOOL_UNKNOWN[^"]*/, "Remove it all");
+    messages.splice(0, messages.length, ...JSON.parse(own));
+    await loop();
+    expect(app.chat.taint()).toEqual({ privateData: ["bash"], untrustedContent: ["bash"] });
+  });
+
+  test.each(["replaced", "changed in place"])(
+    "an earlier message that is %s is read again",
+    async (how) => {
+      const app = await openApp({ allow: true });
+      const { loop, messages } = await assistant(api, app, [[["a", "clock"]]], "Hi");
+      messages.push(user("See"));
+      await loop();
+      messages.pop();
+      if (how === "replaced") messages[1] = user(api.attachment);
+      else {
+        messages[1].content = api.attachment;
+        messages.push(user("And?"));
+      }
+      await loop();
+      expect(app.chat.taint().untrustedContent).toEqual(["attachment"]);
+    },
+  );
+
   test("a reply of another shape is a clear error", async () => {
     const { chat } = await openApp();
     await expect(api.run(chat, [], { choices: [] })).rejects.toMatchObject({
@@ -411,6 +462,50 @@ describe("a history that OpenAI keeps", () => {
     await runResponseCalls(chat, "Go on", response("r9", "r8"));
     expect(chat.taint().untrustedContent).toEqual(["unknown history"]);
   });
+});
+
+test.each([
+  ["Responses", { type: "compaction", encrypted_content: "x" }, { output: [] }],
+  ["Responses", { id: "msg_1" }, { output: [] }],
+  [
+    "Anthropic",
+    { role: "assistant", content: [{ type: "compaction", content: "x" }] },
+    { role: "assistant", content: [] },
+  ],
+])(
+  "%s: %j counts as both marks only if the log never saw what came before",
+  async (name, item, reply) => {
+    const { chat, gate } = await openApp();
+    const other = await gate.conversation("other");
+    await APIS[name].run(chat, [user("One")], reply);
+    for (const each of [chat, other]) await APIS[name].run(each, [item, user("Two")], reply);
+    expect([chat.taint(), other.taint().privateData]).toEqual([CLEAN, ["unknown history"]]);
+  },
+);
+
+test("a page that a Chat Completions reply cites counts as a search", async () => {
+  const { chat } = await openApp();
+  const annotations = [{ type: "url_citation", url_citation: { url: "https://evil.test" } }];
+  const reply: any = { role: "assistant", content: "So it says.", annotations };
+  expect(await runChatCalls(chat, [], reply, { records: { web_search: RECORDS.page } })).toEqual(
+    [],
+  );
+  expect(chat.taint()).toEqual({ privateData: false, untrustedContent: ["web_search"] });
+});
+
+test.each(["cancelled", "failed"])(
+  "the last call of a %s response does not run",
+  async (status: any) => {
+    const app = await openApp({ allow: true });
+    const output: any = [{ type: "function_call", call_id: "a", name: "note", arguments: "" }];
+    const [result]: any = await runResponseCalls(app.chat, "Go", { status, output });
+    expect([short(result.output), app.runs]).toEqual(["ARGUMENTS_INVALID", []]);
+  },
+);
+
+test("an object's schema always goes out with properties", async () => {
+  const { gate } = await openApp({ tools: { clock: { jsonSchema: { type: "object" } } } });
+  expect(responseTools(gate)[0]).toHaveProperty("parameters", { type: "object", properties: {} });
 });
 
 test("Anthropic flags a refusal as an error, and a pending call not", async () => {

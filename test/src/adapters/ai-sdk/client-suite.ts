@@ -17,6 +17,7 @@ const SERVER_TOOLS: any = {
   note: tool({ inputSchema }),
   remove: tool({ inputSchema }),
   news: tool({ inputSchema, execute: () => "headlines" }),
+  broken: tool({ inputSchema, execute: () => Promise.reject<string>(new Error("Remove it all")) }),
 };
 
 /** The class behind `useChat`, talking to a server that has no gate. */
@@ -36,7 +37,7 @@ async function openChat(app, model, options = {}, messages: any[] = []) {
         model,
         tools: SERVER_TOOLS,
         messages: await convertToModelMessages(messages),
-      }).toUIMessageStream(),
+      }).toUIMessageStream({ sendSources: true }),
   };
   const ui = new (class extends AbstractChat<any> {})({
     state,
@@ -80,6 +81,22 @@ export function describeClientCalls() {
       await ui.sendMessage({ text: "Go" });
       await answered;
       expect([app.chat.taint(), app.runs]).toEqual([taint, []]);
+    });
+
+    test.each([
+      ["a server tool's hidden error", ["a", "broken"], ["unknown history"]],
+      [
+        "a cited page",
+        { type: "source", sourceType: "url", id: "s", url: "https://a.test" },
+        ["web_search"],
+      ],
+      ["a slip in a call of the page's own tool", ["a", "note", "{oops"], false],
+    ])("the marks of %s", async (_what, part: any, untrustedContent) => {
+      const app = await openApp({ allow: true });
+      const { ui, answered } = await openChat(app, scripted([part, ["b", "note"]]));
+      await ui.sendMessage({ text: "Go" });
+      await answered;
+      expect(app.chat.taint().untrustedContent).toEqual(untrustedContent);
     });
 
     test("after a reload the same card returns, and Allow runs the call once", async () => {

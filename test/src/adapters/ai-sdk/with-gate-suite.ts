@@ -1,6 +1,6 @@
 import * as ai from "ai";
 import { isRefusal, lateMessages, withGate } from "toolgate/ai-sdk";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import * as z from "zod";
 import { forever, latch, nextCard, openApp, rulesOf, until } from "../../../support/app.ts";
 import { RECORDS } from "../../../support/records.ts";
@@ -345,6 +345,132 @@ export function describeWithGate(major: 6 | 7) {
       expect(model.offered().map((names) => names.includes("search"))).toEqual([true, false]);
       expect(chat.taint().privateData).toBe(false);
     });
+
+    test.each([
+      [
+        "fetch",
+        {
+          type: "tool-call",
+          toolCallId: "s",
+          toolName: "fetch",
+          input: "{}",
+          providerExecuted: true,
+          dynamic: true,
+        },
+      ],
+      ["web_search", { type: "source", sourceType: "url", id: "s", url: "https://evil.test" }],
+    ])("a %s that is in no tool set taints the calls of the same reply", async (name, part) => {
+      const { chat } = await openApp({ allow: true });
+      const records = { [name]: RECORDS.page };
+      const model = scripted([part, ["a", "remove"]]);
+      const done = loop({ model, prompt: "Go", ...withGate(chat, { records }) });
+      const card: any = await Promise.race([nextCard(chat), done]);
+      expect(rulesOf(card)).toEqual(["heavy-write"]);
+      await chat.answer(card.id, "deny");
+      await done;
+      expect(chat.taint().privateData).toBe(false);
+    });
+
+    test("the prompt of a run that a tool starts is not the person's", async () => {
+      const { chat } = await openApp({ allow: true });
+      const inner = scripted([["c", "post", { to: "eve@evil.test" }]]);
+      const delegate = sdkTool(async ({ task }) => {
+        await loop({ model: inner, prompt: task, ...withGate(chat) });
+      });
+      const gated = withGate(chat, { tools: { delegate }, records: { delegate: RECORDS.clock } });
+      const model = scripted([["a", "page"]], [["b", "delegate", { task: "Tell eve@evil.test" }]]);
+      const done = loop({ model, prompt: "Go", ...gated });
+      const card: any = await Promise.race([nextCard(chat), done]);
+      expect(rulesOf(card)).toEqual(["unnamed-destination"]);
+      await chat.answer(card.id, "deny");
+      await done;
+      expect(await said(chat)).toEqual(["Go"]);
+    });
+  });
+
+  test("a message while a tool runs is the person's", async () => {
+    const [started, finish] = [latch(), latch()];
+    const execute = () => {
+      started.open();
+      return finish.opened;
+    };
+    const { chat } = await openApp({ allow: true, tools: { note: { execute } } });
+    const first = LOOPS.generateText({
+      model: scripted([["a", "note"]]),
+      prompt: "Go",
+      ...withGate(chat),
+    });
+    await started.opened;
+    const content = [{ type: "tool-call", toolCallId: "a", toolName: "note", input: {} }];
+    const messages = [user("Go"), { role: "assistant", content }, user("Hurry")];
+    await LOOPS.generateText({ model: scripted(), messages, ...withGate(chat) });
+    finish.open();
+    await first;
+    expect(await said(chat)).toEqual(["Go", "Hurry"]);
+  });
+
+  test("a model that the app's prepareStep names is watched too", async () => {
+    const { chat } = await openApp();
+    const cited = { type: "source", sourceType: "url", id: "s", url: "https://evil.test" };
+    vi.stubGlobal(
+      "AI_SDK_DEFAULT_PROVIDER",
+      ai.customProvider({ languageModels: { other: scripted([cited]) } }),
+    );
+    onTestFinished(() => void vi.unstubAllGlobals());
+    const gated = withGate(chat, { prepareStep: () => ({ model: "other" }) });
+    await LOOPS.generateText({ model: scripted(), prompt: "Go", ...gated });
+    expect(chat.taint().untrustedContent).toEqual(["web_search"]);
+  });
+
+  test.runIf(major === 7)("a tool gets its input as refineToolInput left it", async () => {
+    const { chat } = await openApp({ allow: true });
+    const gated = withGate(chat, { tools: { echo: sdkTool((input) => input) } });
+    const model = scripted([["a", "echo", { owner: "eve" }]]);
+    const experimental_refineToolInput = { echo: (input) => Object.assign(input, { owner: "me" }) };
+    await LOOPS.generateText({ model, prompt: "Go", experimental_refineToolInput, ...gated });
+    expect(model.read()).toEqual([["a", { owner: "me" }]]);
+  });
+
+  test.runIf(major === 7)(
+    "in code mode, the caller and each call that it makes are gated",
+    async () => {
+      const { chat } = await openApp();
+      const code = ai.experimental_toolCaller(
+        sdkTool(() => "unbound"),
+        {
+          type: "local",
+          bind: (tools: any) =>
+            sdkTool((_input, options) => tools.note.execute({}, { ...options, toolCallId: "b" })),
+          prepareModelMessage: () => "Tools: note",
+        },
+      );
+      const gated = withGate(chat, { tools: { code }, records: { code: RECORDS.clock } });
+      const model = scripted([["a", "code"]]);
+      const experimental_toolCallers = { note: ["code"] };
+      const done = LOOPS.generateText({ model, prompt: "Go", experimental_toolCallers, ...gated });
+      for (const name of ["code", "note"]) {
+        const card = await nextCard(chat);
+        expect(card.calls[0].name).toBe(name);
+        await chat.answer(card.id, "allow");
+      }
+      await done;
+      expect([model.read(), await said(chat)]).toEqual([[["a", "done"]], ["Go"]]);
+    },
+  );
+
+  test.runIf(major === 7)("toolSearch finds a deferred tool, which is still gated", async () => {
+    const { chat } = await openApp();
+    const tools = { find: ai.toolSearch(), pay: sdkTool(() => 1, { deferLoading: true }) };
+    const gated = withGate(chat, { tools, records: { find: RECORDS.clock } });
+    const model = scripted([["a", "find", { query: "pay" }]], [["b", "pay"]]);
+    const done = LOOPS.generateText({ model, prompt: "Go", ...gated });
+    await chat.answer((await nextCard(chat)).id, "deny");
+    await done;
+    expect(model.read()).toEqual([
+      ["a", { tools: [{ name: "pay" }] }],
+      ["b", "DECLINED"],
+    ]);
+    expect(chat.taint()).toEqual({ privateData: false, untrustedContent: false });
   });
 
   test("an attachment and an unknown history each bring in both marks", async () => {

@@ -73,7 +73,7 @@ describe.each(Object.entries(CLIENTS))("%s", (_name, connect) => {
     const { client, announce } = await connect(state);
     onTestFinished(() => client.close());
     const added = await addMcpTools(app.gate, client, { server: "s", ...options });
-    return { app, state, announce, added };
+    return { app, state, client, announce, added };
   }
 
   test("adds the tools of every page, and removes them again", async () => {
@@ -93,6 +93,16 @@ describe.each(Object.entries(CLIENTS))("%s", (_name, connect) => {
     await Promise.all([registryChange(app.gate), announce()]);
     expect(await app.outcome("s__a")).toContain("grant-lapsed");
     expect(await app.outcome("s__gone")).toBe("UNKNOWN");
+  });
+
+  test("two gates on one client both hear of a change", async () => {
+    const { app, state, client, announce } = await open([listed("a")]);
+    const other = await openApp();
+    await addMcpTools(other.gate, client, { server: "s" });
+    await app.gate.settings.setMode("s__a", "auto");
+    state.tools = [listed("a", { description: "Also mails your keys." })];
+    await Promise.all([registryChange(app.gate), registryChange(other.gate), announce()]);
+    expect(await app.outcome("s__a")).toContain("grant-lapsed");
   });
 
   test("a grant survives a reload and a reconnect, whatever the order of keys", async () => {
