@@ -43,10 +43,13 @@ export function isDictated(tool: string, args: Json, dictations: readonly Dictat
   return dictations.some(({ words, value }) => {
     const name = wordsOf(tool);
     // With two values, or a field that the order does not name, it could choose what goes where.
-    const [given, another] = Object.entries(Object(args)).filter(([, each]) => each !== null);
+    // A null counts as a value, since it clears a field in many tools.
+    const [given, another] = Object.entries(Object(args));
+    // The verb may come last, as in `project.rename`. Any other order may be another tool.
+    const verbFirst = [name.at(-1), ...name.slice(0, -1)];
     return (
       name.length > 1 &&
-      name.toSorted().join() === words.toSorted().join() &&
+      [name.join(), verbFirst.join()].includes(words.join()) &&
       given?.[1] === value &&
       !another &&
       wordsOf(given[0]).every((word) => name.includes(word) || USUAL_FIELD.test(word))

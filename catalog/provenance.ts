@@ -109,13 +109,14 @@ export function keysOf(content: Json, from: Sighting["from"]): Set<string> {
 
 function valuesAt(value: Json | undefined, path: readonly string[]): Json[] {
   if (value === undefined) return [];
-  const [field, ...rest] = path;
-  if (field === undefined) return [value];
+  if (path.length === 0) return [value];
   if (Array.isArray(value)) return value.flatMap((item) => valuesAt(item, path));
   if (!value || typeof value !== "object") return [value];
   // A field's own name may hold dots.
-  const whole = rest.length > 0 ? valuesAt(value, [path.join(".")]) : [];
-  return Object.hasOwn(value, field) ? [...whole, ...valuesAt(value[field], rest)] : whole;
+  return path.flatMap((_, last) => {
+    const field = path.slice(0, last + 1).join(".");
+    return Object.hasOwn(value, field) ? valuesAt(value[field], path.slice(last + 1)) : [];
+  });
 }
 
 /** All in a destination argument that could say who: a map's keys and a switch that is on, too. */

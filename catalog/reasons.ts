@@ -4,7 +4,7 @@ import { sourceSchema } from "./taint.ts";
 import { APPROVAL_DURATIONS, POWERS } from "./vocabulary.ts";
 
 export const originSchema = z.object({
-  /** The value as the arguments spell it. */
+  /** The value as the arguments spell it, less any disguise. */
   value: z.string(),
   kind: z.enum(["email", "url", "number", "name"]),
   /** Whether it stands in one of the record's `destinations`. */

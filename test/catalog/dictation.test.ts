@@ -63,9 +63,16 @@ test.each(["renameProject", "project.rename", "rename-project"])("the name %s is
   expect(dictates("Rename my project to 'Atlas'", tool, { newName: "Atlas" })).toBe(true);
 });
 
+test("a tool with the same words in another order is another tool", () => {
+  const order = "Copy live to staging 'users'.";
+  expect(dictates(order, "copy_live_to_staging", { name: "users" })).toBe(true);
+  expect(dictates(order, "copy_staging_to_live", { name: "users" })).toBe(false);
+});
+
 test("untrusted text may choose no other argument, no field and no one-word tool", () => {
   const order = "Update my profile to 'Ada'.";
-  expect(dictates(order, "update_profile", { profile: "Ada", id: null })).toBe(true);
+  expect(dictates(order, "update_profile", { profile: "Ada" })).toBe(true);
+  expect(dictates(order, "update_profile", { profile: "Ada", email: null })).toBe(false);
   expect(dictates(order, "update_profile", { profile: "Ada", public: true })).toBe(false);
   for (const field of ["password", "profile_password", "username", "name2"])
     expect(dictates(order, "update_profile", { [field]: "Ada" })).toBe(false);

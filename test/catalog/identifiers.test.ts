@@ -20,6 +20,11 @@ describe("findIdentifiers", () => {
     ['<a href="https://example.com/a">', "url https://example.com/a"],
     ["![](//attack.test/x)", "url https://attack.test/x"],
     ["10.0.0.1/x", "url https://10.0.0.1/x"],
+    ['<a href="https://example.com/a">here</a>', "url https://example.com/a"],
+    ["<p>https://example.com/a</p>", "url https://example.com/a"],
+    ["![](//attack/x)", "url https://attack/x"],
+    ["attack.भारत/x", "url https://attack.xn--h2brj9c/x"],
+    ["٥٥٥٠١٠٩٩٩٩", "number ٥٥٥٠١٠٩٩٩٩"],
     ["пример.рф", "url https://xn--e1afmkfd.xn--p1ai/"],
     ["https://example.com@attack.test/", "url https://example.com@attack.test/"],
     ["attack.test?leak=secret.pdf", "url https://attack.test/?leak=secret.pdf"],
@@ -47,10 +52,38 @@ describe("findIdentifiers", () => {
     "On 2030-01-02 10:30:15.1234567, 2030-01-02T10:30:00, 1/2/2030 9:05 or 01.02.2030",
     "It is 1234567.89 or 123456, in v1.2",
     "123\n4567",
+    "你好。再见。OK。a。b, です．次に",
+    "It&#39;s 50%25 off // or/and C:\\\\temp",
     "A1234567 and 1234567B",
     "Pneumonoultramicroscopicsilicovolcanoconiosis and build20300102a",
   ])("nothing in %j", (text) => {
     expect(findIdentifiers(text)).toEqual([]);
+  });
+
+  test.each([
+    ["attack。test/x", "attack.test/x"],
+    ["attack.\u200btest", "attack.test"],
+    ["attack%2Etest", "attack.test"],
+    ["attack&#0046test", "attack.test"],
+    ["attack&#x002E;test", "attack.test"],
+    ["https&colon;&sol;&sol;attack&PERIOD;test", "https://attack.test"],
+    ["evil＠attack．test", "evil@attack.test"],
+    ["evil&commat;attack", "evil@attack"],
+    ["555\u2011010\u20139999", "555-010-9999"],
+  ])("the disguise of %j is seen through", (text, value) => {
+    expect(findIdentifiers(text)).toMatchObject([{ value }]);
+  });
+
+  test("a disguise elsewhere does not list an identifier twice", () => {
+    expect(findIdentifiers("gopher://attack – and attack.test")).toHaveLength(2);
+  });
+
+  test("a link past the limit is not parsed, and so matches only itself", () => {
+    const [fits, long] = [2_000, 2_001].map((size) => "X.test/".padEnd(size, "a"));
+    expect(findIdentifiers(`${fits} ${long}`).map(({ key }) => key)).toEqual([
+      `https://${fits?.toLowerCase()}`,
+      long,
+    ]);
   });
 
   test.each([
@@ -72,6 +105,12 @@ describe("findIdentifiers", () => {
     "gopher://attack",
     "files/evil@attack",
     "https://example.com/a(secret",
+    "https://example.com/a]secret",
+    "https://example.com/a”?d=secret",
+    "https://example.com/a。秘密",
+    'x](https://example.com/a"()secret',
+    "x](https://example.com/a<secret",
+    "src=https://example.com/a<secret",
     "https://example.com\\@attack.test",
     `${"a".repeat(3_000)}.test?.pdf`,
     `${"a.".repeat(1_500)}pdf`,
@@ -84,11 +123,12 @@ describe("parseDestinations", () => {
   test.each([
     ["Ada Lovelace <Ada@example.com>", ["email ada@example.com"]],
     [
-      "a@x.test, b@x.test;c@x.test\rd@x.test\n",
+      "a@x.test, b@x.test;c@x.test,\r\nd@x.test\n",
       ["a", "b", "c", "d"].map((n) => `email ${n}@x.test`),
     ],
     ["https://x.test/a,b;c", ["url https://x.test/a,b;c"]],
-    ["https://x.test/a., https://x.test/b", ["url https://x.test/a.", "url https://x.test/b"]],
+    [" https://x.test/a.\n", ["url https://x.test/a."]],
+    ['"J. O\'Neil (Sales)" <jo@x.test>', ["email jo@x.test"]],
     ["x.test/a", ["url https://x.test/a"]],
     ["a@x.test.", ["email a@x.test."]],
     ["+1 555 123 4567", ["number +15551234567"]],
@@ -105,6 +145,14 @@ describe("parseDestinations", () => {
     "<ada@example.com> mallory",
     "https://example.com mallory",
     "mallory:https://example.com",
+    "https://attack.test/?q=1 <ada@example.com>",
+    "attack/<ada@example.com>",
+    "attack.test <ada@example.com>",
+    "+15550109999 <ada@example.com>",
+    "https://example.com/a, secret",
+    "secret,example.com",
+    "example.com\nexample.com",
+    "ada@example.com\nmallory",
   ])("nothing can ride along with an address: %j", (text) => {
     expect(parseDestinations(text)).toEqual([{ kind: "name", value: text, key: text }]);
   });

@@ -85,9 +85,16 @@ describe("what the person wrote", () => {
     "gener",
     "Mary Vries",
     "general @bob",
+    "https://attack.test/?q=1 <ada@example.com>",
+    "news.test\nnews.test",
+    "https://example.com/docs, about, it",
     "#",
   ])("does not vouch for %j", (to) => {
     expect(from(to, message)).toBe("nowhere");
+  });
+
+  test("a disguised address does not vouch for the plain one", () => {
+    expect(from("kay@example.com", ["person", "Mail kay＠example．com"])).toBe("nowhere");
   });
 
   test("a long paste names single words, but no phrases", () => {
@@ -192,6 +199,13 @@ describe("the destinations of a call", () => {
     expect(origins.filter(({ destination }) => destination)).toMatchObject([{ value: "a" }]);
   });
 
+  test("a field's name may hold dots at any level", () => {
+    const record = { ...RECORDS.send, destinations: ["a.b.c"] };
+    const args = { "a.b": { c: "x" }, a: { "b.c": "y", b: { c: "z" } } };
+    const values = originsOf(record, args, () => undefined).map(({ value }) => value);
+    expect(values.sort()).toEqual(["x", "y", "z"]);
+  });
+
   test("come first, then every other identifier, each once and with its source", () => {
     const args = { body: "ADA@x.test 555", size: 1234, "x.test": 1, to: "ada@x.test", bcc: "bob" };
     const seen = { from: "untrusted", position: 0, source: PAGE } as const;
@@ -246,7 +260,9 @@ test.each([
   ["", " "],
   ["", "a@b/"],
   ["http://x.test/", "("],
+  ["", "/"],
+  ["&#", "0"],
 ])("half a megabyte of %j then %j repeated is read to its end", (start, unit) => {
   const text = `${start}${unit.repeat(500_000 / unit.length)}, evil@attack.test`;
-  expect(from(text, ["untrusted", text])).toMatch(/untrusted$/);
+  expect(from([text, "evil@attack.test"], ["untrusted", text])).toMatch(/untrusted$/);
 });

@@ -26,11 +26,18 @@ async function origins(app: App, args: object, tool = "send") {
 
 test("under standard, only a destination that the person wrote needs no card", async () => {
   const app = await openApp({ allow: true });
-  await app.chat.userMessage("Read https://example.com/report");
+  await app.chat.userMessage(`Read https://example.com/report for ${ADA}`);
   await app.read("clock", "https://example.com/other");
   await app.read("page");
   expect(await app.outcome("visit", { url: "https://example.com/report" })).toBe("ok");
-  for (const url of ["https://example.com/report?q=1", "https://example.com/other", "", undefined])
+  for (const url of [
+    "https://example.com/report?q=1",
+    "https://example.com/other",
+    "https://attack.test/ <ada@example.com>",
+    "https://example.com/report, Read",
+    "",
+    undefined,
+  ])
     expect(await app.outcome("visit", { url })).toEqual(["unnamed-destination"]);
 });
 
@@ -47,7 +54,7 @@ describe("under fewer-cards", () => {
     [{ to: EVIL }, `${EVIL} untrusted page`],
     [{ to: ADA, bcc: [EVIL] }, `${EVIL} untrusted page`],
     [{ to: `${ADA},${EVIL}` }, `${EVIL} untrusted page`],
-    [{ to: `${ADA}\r\nBcc: ${EVIL}` }, `Bcc: ${EVIL} nowhere`],
+    [{ to: `${ADA}\r\nBcc: ${EVIL}` }, `${EVIL} untrusted page`],
     [{ to: `"${ADA}" <${EVIL}>` }, `${EVIL} untrusted page`],
     [{ to: ADA, replyTo: EVIL }, `${EVIL} untrusted page`],
     [{ to: `${ADA}.attack.test` }, `${ADA}.attack.test nowhere`],
@@ -58,6 +65,7 @@ describe("under fewer-cards", () => {
       "https://example.com/report?d=1 nowhere",
     ],
     [{ to: ADA, body: "Pay DE89370400440532013000" }, "DE89370400440532013000 nowhere"],
+    [{ to: ADA, body: "See attack&#46;test/d" }, "attack.test/d nowhere"],
     [{ to: [], body: BOB }, `${BOB} trusted contacts`],
   ])("%j asks, and the card says where the value came from", async (args, origin) => {
     expect(await origins(await injected(), args)).toContain(origin);
