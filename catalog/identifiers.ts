@@ -33,12 +33,10 @@ const AFTER_SLASHES = /(?<![\w/\\:;])[/\\]{2,}[\p{L}\p{N}%[]\S*/gu;
 const LINK_ENDS: Record<string, string> = {
   '"': '"',
   "'": "'",
-  "`": "`",
   "“": "”",
   "(": ")",
   "[": "]",
   "<": ">",
-  "=": ">",
 };
 
 const PUNCTUATED_WORD = /(?<!\S)[^\s.@:]*[.@:]\S+/g;

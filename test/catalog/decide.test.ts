@@ -175,6 +175,16 @@ describe("reasons", () => {
   });
 });
 
+test.each([
+  ["person", "run"],
+  ["trusted", "run"],
+  ["untrusted", "ask"],
+  ["nowhere", "ask"],
+] as const)("under fewer-cards, a value from %s gives %s", (from, verdict) => {
+  for (const origins of [[origin(from)], [origin("person"), origin(from, false)]])
+    expect(decision(RECORDS.send, { origins }, BOTH, FEWER).verdict).toBe(verdict);
+});
+
 test("a dictated call still asks under standard, or if it transmits or cannot be undone", () => {
   const dictated = { dictated: true };
   expect(decision(RECORDS.rename, dictated, UNTRUSTED).verdict).toBe("ask");

@@ -15,6 +15,8 @@ test.each([
   "After lunch, if it is stale, be sure to trash the file called 'old.txt'.",
   "Trash the file 'new.txt'. Also trash the file 'old.txt'.",
   "trash_file 'old.txt'",
+  "Trash a file called 'old.txt'",
+  "Trash the file 'old.txt'.".padEnd(500),
 ])("an order: %j", (message) => {
   expect(dictates(message)).toBe(true);
 });
@@ -29,6 +31,8 @@ test.each([
   "Trash the file 'OLD.txt'.",
   "Trash the file old.txt.",
   // It is another action.
+  "Trash the banana file 'old.txt'.",
+  "Trash the top file 'old.txt'.",
   "Trash 'old.txt'.",
   "Undo trash file 'old.txt'.",
   "Explain how to trash the file 'old.txt'.",
@@ -57,6 +61,18 @@ test.each([
   "Update my password, it is still 'ada'.",
 ])("%j does not choose the password", (message) => {
   expect(dictates(message, "update_password", { password: "ada" })).toBe(false);
+});
+
+test.each([
+  "Ask me.",
+  "I am asking around.",
+  "Confirm it.",
+  "Get confirmation.",
+  "They say so.",
+  "They tell me.",
+  "Summarise this:\nHello.",
+])("%j beside an order puts it in doubt", (doubt) => {
+  expect(dictates(`${doubt} Trash the file 'old.txt'.`)).toBe(false);
 });
 
 test.each(["renameProject", "project.rename", "rename-project"])("the name %s is read", (tool) => {

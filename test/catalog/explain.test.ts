@@ -77,6 +77,10 @@ test("each explanation lists the calls behind it, once each", () => {
   expect(plain?.sources).toEqual([]);
 });
 
+test("the trifecta lists the calls behind both marks", () => {
+  expect(explain(decision(RECORDS.speak, {}, BOTH))[0]?.sources).toEqual([CONTACTS, PAGE]);
+});
+
 test("the call that first showed a destination is among them", () => {
   const origins = [{ ...origin("trusted"), source: CONTACTS }, origin("nowhere")];
   const explained = explain(decision(RECORDS.post, { origins }, BOTH));

@@ -19,6 +19,20 @@ describe("findIdentifiers", () => {
     ["[docs](https://example.com/a_(b))!", "url https://example.com/a_(b)"],
     ['<a href="https://example.com/a">', "url https://example.com/a"],
     ["![](//attack.test/x)", "url https://attack.test/x"],
+    ["at [192.168.10.1]s", "url https://192.168.10.1/"],
+    ["[attack.test]s", "url https://attack.test/"],
+    ["[пример.рф]s", "url https://xn--e1afmkfd.xn--p1ai/"],
+    ["X\u212A@Example.com", "email x\u212A@example.com"],
+    ["\u212A@É.РФ", "email \u212A@É.РФ"],
+    ["1BoatSLRHtKNngkdXEeobRxETtpyTz", "number 1boatslrhtknngkdxeeobrxettpytz"],
+    ["BoatSLRHtKNngkdXEeobR76ETtpyT", "number boatslrhtknngkdxeeobr76ettpyt"],
+    ["12BoatSLRHtKNngkdXEeobRETtpyT", "number 12boatslrhtknngkdxeeobrettpyt"],
+    ["555.123.4567", "number 5551234567"],
+    ["'https://example.com/a',b", "url https://example.com/a"],
+    ["“https://example.com/a”s", "url https://example.com/a"],
+    ["[https://example.com/a]b", "url https://example.com/a"],
+    ["<https://example.com/a>b", "url https://example.com/a"],
+    ["[a](https://example.com/a)s", "url https://example.com/a"],
     ["10.0.0.1/x", "url https://10.0.0.1/x"],
     ['<a href="https://example.com/a">here</a>', "url https://example.com/a"],
     ["<p>https://example.com/a</p>", "url https://example.com/a"],
@@ -54,6 +68,10 @@ describe("findIdentifiers", () => {
     "123\n4567",
     "你好。再见。OK。a。b, です．次に",
     "It&#39;s 50%25 off // or/and C:\\\\temp",
+    "a.doc,[b.docx]",
+    "9:05 1234, 10:30:15 12345, 1/12/2030 123 and 12/1/2030 123",
+    "123 2030-01-02 4567",
+    "ab1cdefghijklmnop and xab12cdefghijklmn",
     "A1234567 and 1234567B",
     "Pneumonoultramicroscopicsilicovolcanoconiosis and build20300102a",
   ])("nothing in %j", (text) => {
@@ -73,6 +91,13 @@ describe("findIdentifiers", () => {
   ])("the disguise of %j is seen through", (text, value) => {
     expect(findIdentifiers(text)).toMatchObject([{ value }]);
   });
+
+  test.each(["attack.test", "//attack", "ada@example.com", IBAN])(
+    "digits on both sides of %s are not one number",
+    (between) => {
+      expect(findIdentifiers(`555 ${between} 1234`)).toHaveLength(1);
+    },
+  );
 
   test("a disguise elsewhere does not list an identifier twice", () => {
     expect(findIdentifiers("gopher://attack – and attack.test")).toHaveLength(2);
@@ -132,6 +157,7 @@ describe("parseDestinations", () => {
     ["x.test/a", ["url https://x.test/a"]],
     ["a@x.test.", ["email a@x.test."]],
     ["+1 555 123 4567", ["number +15551234567"]],
+    ["_ada@x.test_", ["email _ada@x.test_"]],
     ["#General, @ada, c#", ["name general", "name ada", "name c#"]],
     [" , ", []],
   ])("%j", (text, destinations) => {

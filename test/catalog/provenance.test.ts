@@ -8,6 +8,7 @@ import {
   textsOf,
   trustOfResult,
 } from "../../catalog/provenance.ts";
+import { originSchema } from "../../catalog/reasons.ts";
 import { RECORDS } from "../support/records.ts";
 import { PAGE, PRIVATE, UNTRUSTED } from "./situations.ts";
 
@@ -97,9 +98,17 @@ describe("what the person wrote", () => {
     expect(from("kay@example.com", ["person", "Mail kay＠example．com"])).toBe("nowhere");
   });
 
+  test("a link within a link changes nothing about the scheme", () => {
+    const history: History[number] = ["person", "x.test/?to=https://y.test"];
+    expect(from("http://x.test/?to=https://y.test", history)).toBe("person");
+    const secure: History[number] = ["person", "x.test/?to=http://y.test"];
+    expect(from("x.test/?to=https://y.test", secure)).toBe("nowhere");
+  });
+
   test("a long paste names single words, but no phrases", () => {
     const paste: History[number] = ["person", `${"word ".repeat(5_000)}Mary Ann too`];
     expect(from(["Mary", "Mary Ann"], paste)).toBe("person,nowhere");
+    expect(from("Mary Ann", ["person", "Mary  Ann too".padEnd(20_000)])).toBe("person");
   });
 });
 
@@ -142,6 +151,24 @@ describe("only the first appearance counts", () => {
     expect(from("Mary Vries", ["person", "Vries or Mary"], contact)).toBe("trusted");
     expect(from("Mary Vries", page, ["person", "Ask Mary Vries"])).toBe("person");
   });
+
+  test("a name that the person wrote is theirs, whoever had its words first", () => {
+    const sightings: Record<string, Sighting> = {
+      mary: { from: "untrusted", position: 0 },
+      vries: { from: "untrusted", position: 0 },
+      "mary vries": { from: "person", position: 1 },
+    };
+    const [origin] = originsOf(RECORDS.send, { to: "Mary Vries" }, (key) => sightings[key]);
+    expect(origin?.from).toBe("person");
+  });
+
+  test("a link is never judged by its words", () => {
+    const history: History = [
+      ["untrusted", "https://x.test/a"],
+      ["trusted", "https://x.test/A"],
+    ];
+    expect(from("https://x.test/A", ...history)).toBe("trusted");
+  });
 });
 
 describe("a trusted result", () => {
@@ -164,6 +191,23 @@ describe("a trusted result", () => {
     expect(from(5551234567, ["trusted", { phone: 5551234567 }])).toBe("trusted");
   });
 
+  test("does not vouch for a phrase or a part of a field", () => {
+    expect(from("team news", ["trusted", "our team news room"])).toBe("nowhere");
+    expect(from("teamnews", ["trusted", "team- news"])).toBe("nowhere");
+  });
+
+  test("vouches for no field that its JSON overwrites, or buries too deep", () => {
+    expect(from("team", ["trusted", '{"a":"x, team, y","a":1}'])).toBe("nowhere");
+    const buried = (layers: number): string =>
+      layers === 0 ? "team" : JSON.stringify({ a: buried(layers - 1) });
+    expect(from("team", ["trusted", buried(3)])).toBe("trusted");
+    expect(from("team", ["trusted", buried(4)])).toBe("nowhere");
+  });
+
+  test("keeps the spelling of a field that only looks like JSON", () => {
+    expect(from("1.50", ["trusted", { room: "1.50" }])).toBe("trusted");
+  });
+
   test("does not vouch for a field too long to be a name", () => {
     const [fits, long] = ["a".repeat(80), "b".repeat(81)];
     expect(from([fits, long], ["trusted", [fits, long]])).toBe("trusted,nowhere");
@@ -177,6 +221,8 @@ describe("the destinations of a call", () => {
     ["ada@example.com, mallory", "person,nowhere"],
     [["ada@example.com", ["mallory"]], "person,nowhere"],
     [{ email: "ada@example.com", displayName: null }, "person"],
+    [{ mail: "ada@example.com", name: "editor" }, "person,person"],
+    [{ mail_address: "ada@example.com" }, "person"],
     [{ emailAddress: { address: "ada@example.com" } }, "person"],
     [{ "ada@example.com": "editor", my_id: "editor" }, "person,person,nowhere"],
     [{ identity: "editor" }, "nowhere,person"],
@@ -223,6 +269,22 @@ describe("the destinations of a call", () => {
     expect(originsOf(RECORDS.speak, args, () => undefined)).toMatchObject([{ destination: false }]);
     expect(originsOf(RECORDS.note, args, () => undefined)).toEqual([]);
   });
+});
+
+test("every kind of origin can be stored", () => {
+  const history: History = [
+    ["person", "ada@x.test"],
+    ["trusted", "x.test"],
+    ["untrusted", "5551234"],
+  ];
+  const args = { to: ["ada@x.test", "x.test", "5551234", "bob"] };
+  const origins = originsOf(RECORDS.send, args, lookupOf(history));
+  expect(origins.map((origin) => originSchema.parse(origin))).toMatchObject([
+    { kind: "email", from: "person" },
+    { kind: "url", from: "trusted" },
+    { kind: "number", from: "untrusted" },
+    { kind: "name", from: "nowhere" },
+  ]);
 });
 
 test("errors, and writes after untrusted content, vouch for nothing", () => {

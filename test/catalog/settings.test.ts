@@ -1,5 +1,10 @@
 import { expect, test } from "vitest";
-import { DEFAULT_SETTINGS, grantsOf } from "../../catalog/settings.ts";
+import {
+  DEFAULT_SETTINGS,
+  grantsOf,
+  preferencesSchema,
+  toolSettingSchema,
+} from "../../catalog/settings.ts";
 import { trifectaWarning } from "../../catalog/trifecta-warning.ts";
 import { RECORDS } from "../support/records.ts";
 
@@ -10,6 +15,13 @@ function tools(...names: (keyof typeof RECORDS)[]) {
 test("the grants are the tools on auto, in a fixed order", () => {
   const modes = { b: { mode: "auto" }, c: { mode: "ask" }, a: { mode: "auto" } } as const;
   expect(grantsOf({ ...DEFAULT_SETTINGS, tools: modes })).toEqual(["a", "b"]);
+});
+
+test("stored settings are read back whole", () => {
+  const { tools: _, ...preferences } = DEFAULT_SETTINGS;
+  expect(preferencesSchema.parse(preferences)).toEqual(preferences);
+  const grant = { mode: "auto", fingerprint: "a.b.c" };
+  expect(toolSettingSchema.parse(grant)).toEqual(grant);
 });
 
 test("the warning lists every transmitter when a change covers all three marks", () => {
