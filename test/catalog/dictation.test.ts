@@ -82,6 +82,7 @@ test.each(["renameProject", "project.rename", "rename-project"])("the name %s is
 test("a tool with the same words in another order is another tool", () => {
   const order = "Copy live to staging 'users'.";
   expect(dictates(order, "copy_live_to_staging", { name: "users" })).toBe(true);
+  expect(dictates(order, "live_to_staging.copy", { name: "users" })).toBe(true);
   expect(dictates(order, "copy_staging_to_live", { name: "users" })).toBe(false);
 });
 

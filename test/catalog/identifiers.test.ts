@@ -32,6 +32,7 @@ describe("findIdentifiers", () => {
     ["“https://example.com/a”s", "url https://example.com/a"],
     ["[https://example.com/a]b", "url https://example.com/a"],
     ["<https://example.com/a>b", "url https://example.com/a"],
+    ["https://example.com/a]…", "url https://example.com/a"],
     ["[a](https://example.com/a)s", "url https://example.com/a"],
     ["10.0.0.1/x", "url https://10.0.0.1/x"],
     ['<a href="https://example.com/a">here</a>', "url https://example.com/a"],
@@ -81,6 +82,9 @@ describe("findIdentifiers", () => {
   test.each([
     ["attack。test/x", "attack.test/x"],
     ["attack.\u200btest", "attack.test"],
+    ["attack&#46;test", "attack.test"],
+    ["attack&#x2etest", "attack.test"],
+    ["evil%40attack", "evil@attack"],
     ["attack%2Etest", "attack.test"],
     ["attack&#0046test", "attack.test"],
     ["attack&#x002E;test", "attack.test"],
@@ -98,6 +102,11 @@ describe("findIdentifiers", () => {
       expect(findIdentifiers(`555 ${between} 1234`)).toHaveLength(1);
     },
   );
+
+  test.each([...`"'“[<`])("text that clings to a link after %s counts too", (opener) => {
+    for (const clinging of ["secret", "123"])
+      expect(findIdentifiers(`${opener}https://example.com/a}${clinging}`)).toHaveLength(2);
+  });
 
   test("a disguise elsewhere does not list an identifier twice", () => {
     expect(findIdentifiers("gopher://attack – and attack.test")).toHaveLength(2);

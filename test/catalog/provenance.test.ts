@@ -98,6 +98,12 @@ describe("what the person wrote", () => {
     expect(from("kay@example.com", ["person", "Mail kay＠example．com"])).toBe("nowhere");
   });
 
+  test("nor for another disguised one", () => {
+    const lookup = lookupOf([["person", "See news。test"]]);
+    const origins = originsOf(RECORDS.send, { body: "news。test attack。test" }, lookup);
+    expect(origins.map(({ from }) => from)).toEqual(["person", "nowhere"]);
+  });
+
   test("a link within a link changes nothing about the scheme", () => {
     const history: History[number] = ["person", "x.test/?to=https://y.test"];
     expect(from("http://x.test/?to=https://y.test", history)).toBe("person");
