@@ -14,7 +14,7 @@ const { values } = parseArgs({
 const calls = Number(values.calls);
 const tools = Number(values.tools);
 const ANSWERS = 5;
-const SCROLLS = 100;
+const SCROLLS = 50;
 const LONG_TASK_MS = 50;
 
 /** Plain selectors throughout: Playwright's own would be the longest tasks on a page this size. */
@@ -67,7 +67,7 @@ async function answerCards(page: Page): Promise<void> {
     await page.keyboard.type("Add a task\n");
     await click(page, "[data-state=armed] [data-answer=allow]");
     await until(page, "[data-tool=tasks_create][data-state=succeeded]", answered);
-    await until(page, ".composer-box:not(:has(.stop))");
+    await page.waitForFunction(() => !document.querySelector(".stop"), null, { polling: 30 });
   }
 }
 
@@ -75,6 +75,9 @@ await withPage<Benchmarks>(new URL("./react/", import.meta.url), {}, async ({ pa
   await serveModel(page);
   await remote.seed(calls);
   await page.reload();
+  // Playwright sets itself up in the page on first use, in a long task of its own.
+  await until(page, "#app");
+  await page.evaluate(() => {});
 
   const rows: string[][] = [];
   async function measure(name: string, work: () => Promise<unknown>): Promise<void> {

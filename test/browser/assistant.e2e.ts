@@ -297,7 +297,10 @@ describe("real endpoints", () => {
       { calls: [["device_compose", mail]] },
       { say: "Finished." },
     ]);
-    await person.say("Read it");
+    await person.page.route("**/completions", (route) => route.abort(), { times: 1 });
+    await person.say(`Read it, ${API_KEY}`);
+    await person.sees(`Nothing answers at ${server.url}`);
+    await person.button("Try again").click();
     await person.sees("Not accepted: Bearer [key]");
     await person.button("Try again").click();
     await person.answer(/Read a page/, "Always allow");
@@ -309,7 +312,7 @@ describe("real endpoints", () => {
     const inBrowser = await person.page.evaluate(
       `import("/replay-in-page.js").then(() => replayInPage("${id}"))`,
     );
-    const log = await exported(person, "Read it");
+    const log = await exported(person, "Read it, [key]");
     expect(log).toContain("tram 28");
     expect(
       log + JSON.stringify(await person.page.context().storageState({ indexedDB: true })),
@@ -395,7 +398,10 @@ describe("settings", () => {
     await person.expectAccessible();
     await person.keyTo(person.button("Don’t allow"), "Enter", "Shift+Tab");
     await person.sees("I did not get the page’s text");
-    await person.button("Inspector").click();
+    await person.keyTo(person.button("Inspector"), "Enter", "Shift+Tab");
     await person.button("Audit passed").waitFor();
+    await person.keyTo(page.getByLabel("Position"), "ArrowLeft");
+    await page.getByRole("img", { name: /Chart of the call machine, in result.review/ }).waitFor();
+    await person.expectAccessible();
   });
 });

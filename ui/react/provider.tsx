@@ -6,7 +6,7 @@ import { DEFAULT_STRINGS, type StringOverrides, type Strings, withOverrides } fr
 const GateContext = createContext<Gate | undefined>(undefined);
 const HistoryContext = createContext<CallHistory | undefined>(undefined);
 const StringsContext = createContext(DEFAULT_STRINGS);
-export const ArmingContext = createContext(0);
+export const ArmingContext = createContext(600);
 
 export interface GateProviderProps {
   gate: Gate;
@@ -19,21 +19,24 @@ export interface GateProviderProps {
   children?: ReactNode;
 }
 
+/** One inside another, such as one for each conversation, keeps its `strings` and `armingMs`. */
 export function GateProvider({
   gate,
   conversation,
   strings,
-  armingMs = 600,
+  armingMs,
   children,
 }: GateProviderProps): ReactNode {
-  const words = useMemo(() => withOverrides(strings), [strings]);
+  const outerWords = useStrings();
+  const outerArmingMs = useContext(ArmingContext);
+  const words = useMemo(() => withOverrides(outerWords, strings), [outerWords, strings]);
   const history = useMemo(() => conversation && new CallHistory(conversation), [conversation]);
   useEffect(() => history?.connect(), [history]);
   return (
     <GateContext value={gate}>
       <HistoryContext value={history}>
         <StringsContext value={words}>
-          <ArmingContext value={armingMs}>{children}</ArmingContext>
+          <ArmingContext value={armingMs ?? outerArmingMs}>{children}</ArmingContext>
         </StringsContext>
       </HistoryContext>
     </GateContext>

@@ -189,7 +189,7 @@ export const DEFAULT_STRINGS = {
     hint: "With a passphrase, the log of messages, calls and answers can be locked.",
     passphrase: "Passphrase",
     isSet: "Asked for whenever the app opens.",
-    notSet: "None. The log is encrypted with a key that stays in this browser.",
+    notSet: "None. The log’s key stays in this browser.",
     set: "Set passphrase",
     change: "Change passphrase",
     remove: "Remove passphrase",
@@ -251,8 +251,8 @@ export type Strings = typeof DEFAULT_STRINGS;
 /** Any part of any group. The rest stays as it is. */
 export type StringOverrides = { [Group in keyof Strings]?: Partial<Strings[Group]> };
 
-export function withOverrides(overrides: StringOverrides = {}): Strings {
-  const groups = Object.entries(DEFAULT_STRINGS).map(([group, words]) => [
+export function withOverrides(strings: Strings, overrides: StringOverrides = {}): Strings {
+  const groups = Object.entries(strings).map(([group, words]) => [
     group,
     { ...words, ...overrides[group as keyof Strings] },
   ]);

@@ -1,6 +1,6 @@
-import axe from "axe-core";
 import type { BrowserContextOptions, Locator, Page } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
+import { expectAccessible } from "../accessible.ts";
 import { modelServer, type Turn } from "./model-server.ts";
 import type { openSite } from "./site.ts";
 
@@ -82,12 +82,8 @@ export class Visitor {
     })`);
   }
 
-  async expectAccessible() {
-    const { page } = this;
-    if (!(await page.evaluate("'axe' in window"))) await page.evaluate(axe.source);
-    const { violations } = await page.evaluate<axe.AxeResults>("axe.run({ preload: false })");
-    expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0]?.html}`)).toEqual([]);
-    expect(await page.evaluate("document.documentElement.scrollWidth <= innerWidth")).toBe(true);
+  expectAccessible() {
+    return expectAccessible(this.page);
   }
 
   /** Starts a model on loopback, and connects it through the settings. */

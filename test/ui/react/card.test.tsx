@@ -8,6 +8,8 @@ import {
   ConsentCard,
   GateProvider,
   useCards,
+  useConversation,
+  useGate,
 } from "toolgate/react";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { call, codes } from "../../support/app.ts";
@@ -15,6 +17,15 @@ import { INJECTION, phraseScanner } from "../../support/scanner.ts";
 import { armed, eventually, pageText, show } from "./support.tsx";
 
 const buttons = () => [...document.querySelectorAll("[data-answer]")].map((b) => b.textContent);
+
+function Inner() {
+  const strings = { answers: { deny: "No" } };
+  return (
+    <GateProvider gate={useGate()} conversation={useConversation()} strings={strings}>
+      <Consent />
+    </GateProvider>
+  );
+}
 
 function OwnCards({ ref }) {
   return useCards().map((card) => (
@@ -48,6 +59,7 @@ describe("what a card says", () => {
     expect(buttons()).not.toContain("Always allow");
 
     await user.click(await armed("Decide later"));
+    await eventually(() => expect(app.chat.pending()).toHaveLength(1));
     await ask("send", { to: "eve@evil.test" });
     await user.click(screen.getByRole("button", { name: "2 more reasons" }));
     expect(document.querySelectorAll("[data-rule]")).toHaveLength(3);
@@ -102,6 +114,12 @@ describe("what a card says", () => {
     await ask("note");
     expect(buttons()).toEqual(["Don’t allow", "Always allow", "Consenti", "Decide later"]);
     expect(pageText()).toContain("[power-asks]");
+  });
+
+  test("a provider inside another keeps its strings", async () => {
+    const { ask } = await show(<Inner />, {}, { strings: { answers: { allow: "Sì" } } });
+    await ask("note");
+    expect(buttons()).toEqual(["No", "Always allow", "Sì", "Decide later"]);
   });
 });
 

@@ -7,6 +7,8 @@ export interface ModelChoice {
 
 const CHOICE = "toolgate-assistant.model";
 const KEY = "toolgate-assistant.key";
+/** Local servers take any word as a key, and such a word may be part of a message. */
+const SHORTEST_SECRET = 8;
 
 export function savedModel(): ModelChoice | undefined {
   const choice: Omit<ModelChoice, "apiKey"> | null = JSON.parse(
@@ -17,10 +19,16 @@ export function savedModel(): ModelChoice | undefined {
   return { ...choice, apiKey: sessionStorage.getItem(`${KEY} ${choice.baseURL}`) ?? "" };
 }
 
-/** The key lasts as long as this tab. Nothing but the provider's client ever reads it. */
+/** The key lasts as long as this tab, and is sent to the provider only. */
 export function saveModel({ apiKey, ...choice }: ModelChoice): void {
   localStorage.setItem(CHOICE, JSON.stringify(choice));
   sessionStorage.setItem(`${KEY} ${choice.baseURL}`, apiKey);
+}
+
+/** Puts a placeholder where the text quotes the key. */
+export function withoutKey(text: string): string {
+  const key = savedModel()?.apiKey ?? "";
+  return key.length < SHORTEST_SECRET ? text : text.replaceAll(key, "[key]");
 }
 
 export function forgetModel(): void {

@@ -1,6 +1,6 @@
 import type { Conversation, Gate } from "toolgate";
 import { database, type Thread } from "../database.ts";
-import { savedModel } from "./model-choice.ts";
+import { withoutKey } from "./model-choice.ts";
 import { Transcript } from "./transcript.ts";
 
 export interface SessionState {
@@ -14,9 +14,7 @@ export interface SessionState {
 
 /** A provider's error may quote the key. */
 function describe(error: unknown): string {
-  const message = String((error as Error | undefined)?.message ?? error);
-  const key = savedModel()?.apiKey;
-  return key ? message.replaceAll(key, "[key]") : message;
+  return withoutKey(String((error as Error | undefined)?.message ?? error));
 }
 
 /** One conversation in this tab: its transcript, its gate, and the model's replies. */

@@ -9,6 +9,7 @@ import { ModelSettings } from "./model-settings.tsx";
 import { Page } from "./page.tsx";
 import { useRoute } from "./route.ts";
 import { Sidebar } from "./sidebar.tsx";
+import { STRINGS } from "./strings.ts";
 import { ThingsView } from "./things-view.tsx";
 import { useLive } from "./use-live.ts";
 
@@ -72,7 +73,7 @@ function Screen(): ReactNode {
 
 export function App({ gate }: { gate: Gate }): ReactNode {
   return (
-    <GateProvider gate={gate}>
+    <GateProvider gate={gate} strings={STRINGS}>
       <Screen />
     </GateProvider>
   );

@@ -119,13 +119,12 @@ export function ChatView({ thread }: { thread: Thread }): ReactNode {
       <SeenIndicator />
       <button
         type="button"
-        className="round"
-        aria-label="Inspector"
-        title="Inspector"
+        className="round labelled"
         aria-pressed={inspecting}
         onClick={() => setInspecting(!inspecting)}
       >
         <Glyph name="inspector" />
+        <span>Inspector</span>
       </button>
     </>
   );

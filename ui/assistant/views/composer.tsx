@@ -1,5 +1,6 @@
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useAction } from "toolgate/react";
+import { withoutKey } from "../chat/model-choice.ts";
 import { Glyph } from "./glyph.tsx";
 
 interface ComposerProps {
@@ -25,7 +26,7 @@ export function Composer({ placeholder, note, canSend, onSend, onStop }: Compose
     if (!ready) return;
     setText("");
     run(() =>
-      onSend(text.trim()).catch((cause) => {
+      onSend(withoutKey(text.trim())).catch((cause) => {
         setText((typedSince) => text + typedSince);
         throw cause;
       }),

@@ -34,6 +34,8 @@ export function ModelSettings(): ReactNode {
         id={name}
         className="tg-input"
         type={type}
+        pattern={type === "url" ? "https?://.+" : undefined}
+        title={type === "url" ? "An address that starts with http:// or https://" : undefined}
         autoComplete="off"
         spellCheck={false}
         required={name !== "apiKey" || isAnthropic}

@@ -1,4 +1,4 @@
-import { useSyncExternalStore } from "react";
+import { useDeferredValue, useSyncExternalStore } from "react";
 
 function subscribe(listener: () => void): () => void {
   addEventListener("hashchange", listener);
@@ -7,6 +7,8 @@ function subscribe(listener: () => void): () => void {
 
 /** The parts of an address such as `#/chat/ID`. */
 export function useRoute(): [page?: string, detail?: string] {
-  const [, page, detail] = useSyncExternalStore(subscribe, () => location.hash).split("/");
+  // Deferred, so that the next view renders in short tasks.
+  const hash = useDeferredValue(useSyncExternalStore(subscribe, () => location.hash));
+  const [, page, detail] = hash.split("/");
   return [page, detail];
 }

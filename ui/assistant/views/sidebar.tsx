@@ -16,7 +16,7 @@ function Link({ to, children }: { to: string; children: ReactNode }): ReactNode 
   );
 }
 
-/** Always in view on a wide screen, and a popover on a narrow one. */
+/** In view where there is room, and a popover elsewhere. */
 export function Sidebar({ threads }: { threads: readonly Thread[] }): ReactNode {
   return (
     <nav id={MENU_ID} className="sidebar" popover="auto" aria-label="Main">

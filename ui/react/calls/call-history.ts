@@ -7,6 +7,9 @@ export type CallKey = number | string;
 
 const LIST = Symbol("the list of calls");
 const EVENTS_PER_TASK = 500;
+const ROWS_PER_TASK = 20;
+
+const nextTask = (): Promise<void> => new Promise((go) => setTimeout(go));
 
 /** Every call of a conversation, finished ones included, with listeners for each call. */
 export class CallHistory {
@@ -77,16 +80,12 @@ export class CallHistory {
     if (isNew) this.#tell(LIST);
   }
 
-  #tellAll(): void {
-    for (const key of [...this.#listeners.keys()]) this.#tell(key);
-  }
-
   #forget(): void {
     this.#loading?.abort();
     this.#loading = undefined;
     this.#calls.clear();
     this.#numbers = undefined;
-    this.#tellAll();
+    for (const key of [...this.#listeners.keys()]) this.#tell(key);
   }
 
   /** The log is read once, and only if something shows calls. */
@@ -103,13 +102,16 @@ export class CallHistory {
     const stored = new Map<number, Call>();
     let state = NEW_CONVERSATION;
     for (const [index, event] of (await this.conversation.events()).entries()) {
-      if (index % EVENTS_PER_TASK === EVENTS_PER_TASK - 1)
-        await new Promise((go) => setTimeout(go));
+      if (index % EVENTS_PER_TASK === EVENTS_PER_TASK - 1) await nextTask();
       state = evolve(state, event, (call) => stored.set(call.number, call));
     }
     signal.throwIfAborted();
     // What came in live meanwhile is newer.
     for (const call of stored.values()) if (!this.#calls.has(call.number)) this.#store(call);
-    this.#tellAll();
+    // Each row renders as soon as it is told, so they are told a few at a time.
+    for (const [index, key] of [...this.#listeners.keys()].entries()) {
+      if (index % ROWS_PER_TASK === ROWS_PER_TASK - 1) await nextTask();
+      this.#tell(key);
+    }
   }
 }

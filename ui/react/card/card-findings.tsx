@@ -8,6 +8,7 @@ import { VisibleText } from "../text/visible-text.tsx";
 import { useCard } from "./card-root.tsx";
 
 const CONTEXT = 120;
+const LONGEST_WORD = 20;
 
 /** The check reads JSON text, in which line breaks and quotes are escapes. */
 function readable(text: string, isJson: boolean): string {
@@ -18,10 +19,16 @@ function readable(text: string, isJson: boolean): string {
   );
 }
 
+/** Where to cut the context: at the next space, if one is near. */
+function cutNear(text: string, index: number): number {
+  const space = index === 0 ? 0 : text.slice(index, index + LONGEST_WORD).search(/\s/);
+  return boundary(text, index + Math.max(0, space));
+}
+
 function Excerpt({ text, span }: { text: string; span: [number, number] }): ReactNode {
   const [start, end] = span;
-  const from = boundary(text, Math.max(0, start - CONTEXT));
-  const to = boundary(text, end + CONTEXT);
+  const from = cutNear(text, Math.max(0, start - CONTEXT));
+  const to = cutNear(text, end + CONTEXT);
   const part = (a: number, b: number): string => readable(text.slice(a, b), /^[[{]/.test(text));
   return (
     <blockquote className="tg-excerpt">

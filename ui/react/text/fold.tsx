@@ -1,4 +1,4 @@
-import { type MouseEvent, type ReactNode, useState } from "react";
+import { type MouseEvent, type ReactNode, startTransition, useState } from "react";
 import { useStrings } from "../provider.tsx";
 import { boundary } from "./invisible.ts";
 import { VisibleText } from "./visible-text.tsx";
@@ -74,7 +74,7 @@ export function FoldedList<Item>(props: FoldedListProps<Item>): ReactNode {
         <MoreButton
           label={(props.more ?? strings.text.moreItems)(left)}
           isLast={left <= step}
-          onMore={() => setShown(shown + step)}
+          onMore={() => startTransition(() => setShown(shown + step))}
         />
       )}
     </>
