@@ -197,7 +197,7 @@ function applyToCall(next: ConversationState, event: CallEvent, onCall?: CallObs
   if (event.type === "call.started" && call.record && maySteerStore(call.record, next.seen))
     next.steered = true;
   // The person spelled out one call, not any number of them.
-  if (event.type === "call.permitted" && event.reasons.some(({ rule }) => rule === "dictated"))
+  if ((event.type === "call.permitted" || event.type === "call.asked") && event.observed.dictated)
     next.dictations = [];
   if (call.late) next.late = [...next.late, call];
   const failedStep =

@@ -189,4 +189,13 @@ describe("a call that the person dictated", () => {
     for (const chat of [later.chat, pasted.chat, helper])
       expect(await later.outcome("set_title", { title: "Old" }, chat)).toEqual(["heavy-write"]);
   });
+
+  test("is used up even where no card had to be lifted", async () => {
+    const app = await openApp({ allow: true, tools: { set_title: { security: RECORDS.rename } } });
+    await app.gate.settings.setProtection("fewer-cards");
+    await app.chat.userMessage(ORDER);
+    await app.read("set_title", "ok", { title: "Old" });
+    await app.read("page");
+    expect(await app.outcome("set_title", { title: "Old" })).toEqual(["heavy-write"]);
+  });
 });
