@@ -7,6 +7,7 @@ import { build } from "vite";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { chromiumOptions } from "../../scripts/chromium.ts";
 import { serveInspector } from "../../src/cli/inspect.ts";
+import { expectAccessible } from "../ui/accessible.ts";
 import { sampleChat, sampleLog } from "../ui/inspector/sample.ts";
 
 const PATIENT = { timeout: 20_000 };
@@ -101,6 +102,18 @@ test("as the browser sets them, no texts of a chart overlap, and all are in sigh
   }
 });
 
+test("each panel is accessible: light and wide, then dark on a phone", async () => {
+  const { page, button } = await open(log, "#at=39");
+  for (const tab of ["Why", "State", "Event", "What if", "Audit"]) {
+    await button(tab).press("Enter");
+    await expectAccessible(page);
+  }
+  await page.emulateMedia({ colorScheme: "dark" });
+  await page.setViewportSize({ width: 320, height: 640 });
+  await button("Why").press("Enter");
+  await expectAccessible(page);
+});
+
 test("the chart pans, zooms and fits", async () => {
   const { page, button } = await open();
   const box = async () => (await page.locator('[data-state="invalid"] rect').boundingBox())!;
@@ -133,6 +146,8 @@ test("a long log that is cut short opens at a linked position, and scrolls", asy
     await chat.run(
       Array.from({ length: 20 }, (_, index) => ({ id: `${turn}.${index}`, name: "clock" })),
     );
+  // Past a megabyte, the page shows the start before it loads the rest.
+  await chat.userMessage("word ".repeat(250_000));
   const text = await gate.export("trip");
   await gate.close();
   const { page, position } = await open(text.slice(0, -50), "#at=1500");

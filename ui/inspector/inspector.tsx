@@ -12,7 +12,7 @@ import type { VaultState } from "../../machines/vault-machine.ts";
 import type { Conversation, Gate } from "../../src/api.ts";
 import type { Recording } from "./model/recording.ts";
 import { useLiveLog } from "./model/use-live-log.ts";
-import { useLogFile } from "./model/use-log-file.ts";
+import { type LogSource, useLogFile } from "./model/use-log-file.ts";
 import { type Navigate, useView, type View } from "./model/view.ts";
 import { shown } from "./model/words.ts";
 import { Menu, Notice, Quiet } from "./parts.tsx";
@@ -23,6 +23,8 @@ export type InspectorProps = (
   | { /** Offers all of a gate's conversations. */ gate: Gate; conversation?: never; log?: never }
   | { /** The text of an exported log. */ log: string; conversation?: never; gate?: never }
 ) & {
+  /** When `log` is only the start of a long file: loads all of it, once that start is on screen. */
+  loadWhole?(): Promise<string>;
   /** Keeps the view in the page's `#fragment`, so that a link names a position. */
   linked?: boolean;
   /** Default: the system's. */
@@ -88,8 +90,8 @@ const Picker = memo(
   ),
 );
 
-function FileInspector({ text, ...viewing }: { text: string } & Viewing): ReactNode {
-  const file = useLogFile(text);
+function FileInspector({ text, loadWhole, ...viewing }: LogSource & Viewing): ReactNode {
+  const file = useLogFile({ text, loadWhole });
   const names = useMemo(() => namesOf(file?.recordings ?? []), [file]);
   if (!file) return <Blank>Reading the log…</Blank>;
   if (file.error) return <Blank error={`This file cannot be read: ${file.error}`} />;
@@ -202,6 +204,7 @@ export function Inspector({
   conversation,
   gate,
   log,
+  loadWhole,
   linked = false,
   theme,
   className,
@@ -228,7 +231,7 @@ export function Inspector({
           }
         </WhileUnlocked>
       ) : typeof log === "string" ? (
-        <FileInspector {...viewing} text={log} />
+        <FileInspector {...viewing} text={log} loadWhole={loadWhole} />
       ) : (
         <Blank error="The inspector needs a conversation, a gate, or the text of a log." />
       )}

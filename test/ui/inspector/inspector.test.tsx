@@ -5,6 +5,7 @@ import { afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from
 import { readLogs, writeLog } from "../../../machines/index.ts";
 import { createGate, MESSAGES, memoryStore } from "../../../src/index.ts";
 import { Inspector } from "../../../ui/inspector/index.ts";
+import { latch } from "../../support/app.ts";
 import { MARKUP, sampleChat, sampleLog } from "./sample.ts";
 
 const PATIENT = { timeout: 20_000 };
@@ -139,6 +140,22 @@ describe("an exported log", () => {
     choose("Conversation", "trip (2)");
     await sees("redacted");
     expect(document.body.textContent).not.toContain("ada@example.com");
+  });
+
+  test("the start of a file shows while the rest loads, and is no fault", async () => {
+    const { gate, chat } = await live();
+    await chat.run(Array.from({ length: 50 }, (_, index) => ({ id: `${index}`, name: "clock" })));
+    const whole = await gate.export("trip");
+    const rest = latch();
+    const loadWhole = () => rest.opened.then(() => whole);
+    await open({ log: whole.slice(0, -50), loadWhole }, "Reading…");
+    expect(lanes().length).toBeGreaterThan(0);
+    expect(screen.queryByRole("alert")).toBeNull();
+    seek(20);
+    rest.open();
+    await sees("Audit passed");
+    await sees("59 calls");
+    expect(slider().value).toBe("20");
   });
 
   test("a file saved on Windows shows the same", async () => {
