@@ -64,6 +64,8 @@ export class Visitor {
       expect(tabs, "presses of Tab").toBeLessThan(80);
       await this.page.keyboard.press(tab);
     }
+    // Tab may have left the window and come back, and a card then waits again.
+    await target.and(this.page.locator(":not([aria-disabled=true])")).waitFor();
     await this.page.keyboard.press(key);
   }
 
