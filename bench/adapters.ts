@@ -17,6 +17,8 @@ interface Case {
   tools: number;
   /** Earlier calls in the history, each with its result. */
   earlier: number;
+  /** The history grows by each call. Otherwise it is new each time, as for a request's first step. */
+  midRun: boolean;
   resultSize: number;
   samples: number;
 }
@@ -24,12 +26,15 @@ interface Case {
 /** Makes one call that runs unasked, and resolves with what came back. */
 type Path = (id: string) => Promise<unknown>;
 
+const USUAL = { tools: 10, earlier: 5, resultSize: 200, midRun: false };
 const CASES: Case[] = [
-  { name: "usual", tools: 10, earlier: 5, resultSize: 200, samples: 1_000 },
-  { name: "1,000 tools", tools: 1_000, earlier: 5, resultSize: 200, samples: 200 },
-  { name: "1 MB result", tools: 10, earlier: 5, resultSize: 1_000_000, samples: 20 },
-  { name: "200 messages", tools: 10, earlier: 100, resultSize: 200, samples: 300 },
-  { name: "2,000 messages", tools: 10, earlier: 1_000, resultSize: 200, samples: 100 },
+  { ...USUAL, name: "usual", samples: 600 },
+  { ...USUAL, name: "1,000 tools", tools: 1_000, samples: 200 },
+  { ...USUAL, name: "1 MB result", resultSize: 1_000_000, samples: 20 },
+  { ...USUAL, name: "1,000 calls, mid-run", earlier: 1_000, midRun: true, samples: 200 },
+  { ...USUAL, name: "10,000 calls, mid-run", earlier: 10_000, midRun: true, samples: 200 },
+  { ...USUAL, name: "1,000 calls, first read", earlier: 1_000, samples: 60 },
+  { ...USUAL, name: "10,000 calls, first read", earlier: 10_000, samples: 20 },
 ];
 
 const TARGET = 1.2;
@@ -59,6 +64,18 @@ function resultOf({ resultSize }: Case): string {
   return "".padEnd(resultSize, "The figures are in the second table. ");
 }
 
+/** Gives the history for the next call, in which `pair` is one call with its result. */
+function histories<Message>(size: Case, pair: (id: string) => Message[]) {
+  const messages = [prompt, ...idsOf(size).flatMap(pair)];
+  let last: string | undefined;
+  return (id: string): typeof messages => {
+    if (!size.midRun) messages[0] = { ...prompt };
+    else if (last) messages.push(...pair(last));
+    last = id;
+    return messages;
+  };
+}
+
 /** A conversation of its own gate, whose log knows the earlier calls. */
 async function open(size: Case, execute?: () => unknown): Promise<Conversation> {
   const tools = execute
@@ -69,7 +86,8 @@ async function open(size: Case, execute?: () => unknown): Promise<Conversation> 
   await gate.settings.setPower("read", "allow");
   const chat = await gate.conversation("bench");
   await chat.userMessage(prompt.content);
-  await chat.run(idsOf(size).map((id) => ({ id, name: "before", arguments: input })));
+  const calls = idsOf(size).map((id) => ({ id, name: "before", arguments: input }));
+  while (calls.length > 0) await chat.run(calls.splice(0, 50));
   return chat;
 }
 
@@ -95,27 +113,23 @@ async function providerPaths(size: Case): Promise<Record<string, Path>> {
     role: "assistant",
     content: [{ type: "tool_use", id, name, input }],
   });
-  const history = <Message>(pair: (id: string) => Message[]) => [
-    prompt,
-    ...idsOf(size).flatMap(pair),
-  ];
-  const messages = history((id) => [
+  const messages = histories(size, (id) => [
     chatCall(id),
     { role: "tool" as const, tool_call_id: id, content: "Nothing." },
   ]);
-  const items = history((id) => [
+  const items = histories(size, (id) => [
     item(id),
     { type: "function_call_output" as const, call_id: id, output: "Nothing." },
   ]);
-  const blocks = history((id) => [
+  const blocks = histories(size, (id) => [
     use(id),
     { role: "user", content: [{ type: "tool_result", tool_use_id: id, content: "Nothing." }] },
   ]);
   return {
     core: core(plain),
-    "Chat Completions": (id) => runChatCalls(a, messages, chatCall(id)),
-    Responses: (id) => runResponseCalls(b, items, { output: [item(id)] }),
-    Anthropic: (id) => runToolUses(c, blocks, use(id)),
+    "Chat Completions": (id) => runChatCalls(a, messages(id), chatCall(id)),
+    Responses: (id) => runResponseCalls(b, items(id), { output: [item(id)] }),
+    Anthropic: (id) => runToolUses(c, blocks(id), use(id)),
   };
 }
 
@@ -138,26 +152,24 @@ async function sdkPaths(size: Case): Promise<Record<string, Path>> {
       execute: (_input, { toolCallId }) => core(plain, name)(toolCallId),
     });
   const gated = withGate(direct, { tools, records });
-  const messages = [
-    prompt,
-    ...idsOf(size).flatMap((toolCallId): ModelMessage[] => [
-      { role: "assistant", content: [{ type: "tool-call", toolCallId, toolName: name, input }] },
-      {
-        role: "tool",
-        content: [
-          {
-            type: "tool-result",
-            toolCallId,
-            toolName: name,
-            output: { type: "text", value: "Nothing." },
-          },
-        ],
-      },
-    ]),
+  const pair = (toolCallId: string): ModelMessage[] => [
+    { role: "assistant", content: [{ type: "tool-call", toolCallId, toolName: name, input }] },
+    {
+      role: "tool",
+      content: [
+        {
+          type: "tool-result",
+          toolCallId,
+          toolName: name,
+          output: { type: "text", value: "Nothing." },
+        },
+      ],
+    },
   ];
-  const loop =
-    (options: { tools: ToolSet }): Path =>
-    async (toolCallId) => {
+  const [steps, idle] = [histories(size, pair), new MockLanguageModelV3()];
+  function loop(options: { tools: ToolSet }): Path {
+    const messages = histories(size, pair);
+    return async (toolCallId) => {
       const model = new MockLanguageModelV3({
         doGenerate: {
           content: [{ type: "tool-call", toolCallId, toolName: name, input: json }],
@@ -169,13 +181,15 @@ async function sdkPaths(size: Case): Promise<Record<string, Path>> {
           warnings: [],
         },
       });
-      return (await generateText({ model, messages, ...options })).toolResults;
+      return (await generateText({ model, messages: messages(toolCallId), ...options }))
+        .toolResults;
     };
+  }
   return {
     // All of the adapter's code that a step runs, called as the SDK calls it.
     async "AI SDK"(toolCallId) {
-      const options = { toolCallId, messages: [...messages], input };
-      await gated.prepareStep({ stepNumber: 1, messages: options.messages } as never);
+      const options = { toolCallId, messages: steps(toolCallId).slice(), input };
+      await gated.prepareStep({ model: idle, stepNumber: 1, messages: options.messages } as never);
       const { onInputAvailable, execute, toModelOutput } = Object(gated.tools[name]);
       await onInputAvailable(options);
       return toModelOutput({ toolCallId, input, output: await execute(input, options) });
@@ -240,15 +254,18 @@ const BASELINES: Record<string, string | undefined> = {
   "generateText + withGate": "generateText + core",
 };
 
-const { values } = parseArgs({ options: { quick: { type: "boolean" } } });
+const { values } = parseArgs({
+  options: { quick: { type: "boolean" }, only: { type: "string", default: "" } },
+});
 console.log("The median time of one call that runs unasked, on the memory store.\n");
-for (const size of CASES) {
+for (const size of CASES.filter(({ name }) => name.includes(values.only))) {
   const samples = values.quick ? 5 : size.samples;
   const { "AI SDK": sdk, ...loops } = await sdkPaths(size);
   const found = new Map([
     ...(await medians({ ...(await providerPaths(size)), "AI SDK": sdk as Path }, samples)),
-    ...(await medians(await mcpPaths(size), samples)),
-    ...(await medians(loops, Math.ceil(samples / 2))),
+    // The MCP adapter reads no history.
+    ...(size.earlier > USUAL.earlier ? [] : await medians(await mcpPaths(size), samples)),
+    ...(await medians(loops, Math.ceil(Math.min(samples / 2, 50_000 / size.earlier)))),
   ]);
   const rows = [...found].map(([label, time]) => {
     const baseline = BASELINES[label];

@@ -3,13 +3,12 @@ import type { Format } from "./formats/entries.ts";
 import { type History, readHistory } from "./history.ts";
 
 interface Bookmark {
-  chat: Conversation;
   messages: readonly unknown[];
   history: History;
 }
 
-/** By a history's first message, so that nothing is held once the app lets go of that. */
-const bookmarks = new WeakMap<object, Bookmark>();
+/** Also by a history's first message, so that nothing is held once the app lets go of that. */
+const bookmarks = new WeakMap<Conversation, WeakMap<object, Bookmark>>();
 
 function leadsTo({ messages: old, history }: Bookmark, messages: readonly unknown[]): boolean {
   const { index: end } = history.settled;
@@ -22,8 +21,8 @@ function leadsTo({ messages: old, history }: Bookmark, messages: readonly unknow
  * however long the history is. A new message of the person has all of it read again.
  */
 export function readOn(chat: Conversation, messages: readonly unknown[], format: Format): History {
-  const bookmark = bookmarks.get(Object(messages[0]));
-  if (bookmark?.chat === chat && leadsTo(bookmark, messages)) {
+  const bookmark = bookmarks.get(chat)?.get(Object(messages[0]));
+  if (bookmark && leadsTo(bookmark, messages)) {
     const history = readHistory(messages, format, bookmark.history);
     if (history.said.length === bookmark.history.settled.said) return history;
   }
@@ -36,5 +35,5 @@ export function setBookmark(
   messages: readonly unknown[],
   history: History,
 ): void {
-  bookmarks.set(Object(messages[0]), { chat, messages, history });
+  bookmarks.set(chat, new WeakMap([[Object(messages[0]), { messages, history }]]));
 }

@@ -6,7 +6,7 @@ import { isRefusal, type Refusal, refusalText } from "../refusal.ts";
 import { bindingOf } from "./register.ts";
 import type { ModelOutput, SdkTool } from "./types.ts";
 
-/** A refusal is an output, not a throw: the SDK hides a thrown error's text from a UI's history. */
+/** A refusal is an output, not a throw: the SDK may hide a thrown error's text from a UI's history. */
 export function outputOf(result: CallResult): Json | Refusal {
   return result.ok ? result.output : { ok: false, code: result.code, message: result.message };
 }

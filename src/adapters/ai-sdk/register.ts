@@ -87,7 +87,11 @@ function convert(name: string, sdkTool: SdkTool, security: ToolRecord | undefine
     source: SDK_SOURCE,
     ...(typeof sdkTool.description === "string" && { description: sdkTool.description }),
     security,
-    parameters: { "~standard": { version: 1, vendor: SDK_SOURCE, validate } },
+    // The SDK's validation is always async, which costs the gate a timer for each call.
+    parameters:
+      "~standard" in Object(sdkTool.inputSchema)
+        ? (sdkTool.inputSchema as StandardSchemaV1)
+        : { "~standard": { version: 1, vendor: SDK_SOURCE, validate } },
     get jsonSchema() {
       const json = schema.jsonSchema;
       return "then" in json ? resolved : (json as JsonSchema);

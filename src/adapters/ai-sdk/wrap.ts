@@ -32,7 +32,7 @@ function textOf(input: unknown): string {
 /** What the model sent, unless the app has changed the input since, in `refineToolInput`. */
 function sentFor(input: unknown): unknown {
   const kept = sent.get(Object(input));
-  return kept?.validated === textOf(input) ? kept.value : input;
+  return kept && kept.validated === textOf(input) ? kept.value : input;
 }
 
 function remembering(schema: Schema): Schema {
@@ -109,6 +109,8 @@ export function wrapSdkTool(
   const streams = Object(tool.execute)[Symbol.toStringTag] === "AsyncGeneratorFunction";
   const { experimental_toolCaller: caller } = tool as { experimental_toolCaller?: ToolCaller };
   return {
+    // With a spread first, V8 gives each tool a shape of its own, and the SDK's loops slow down.
+    type: undefined,
     ...tool,
     // In code mode the SDK runs the tool that `bind` makes, in place of this one.
     ...(caller?.bind && {

@@ -13,7 +13,7 @@ import {
   userEntry,
 } from "./entries.ts";
 
-/** What a UI's history has in place of any error's text. */
+/** What a UI's history has in place of an error's text, where the server redacts errors. */
 export const HIDDEN_ERROR = "An error occurred.";
 
 /** The SDK's words for a call that it could not parse. */

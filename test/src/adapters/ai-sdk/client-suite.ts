@@ -37,7 +37,7 @@ async function openChat(app, model, options = {}, messages: any[] = []) {
         model,
         tools: SERVER_TOOLS,
         messages: await convertToModelMessages(messages),
-      }).toUIMessageStream({ sendSources: true }),
+      }).toUIMessageStream({ sendSources: true, onError: () => "An error occurred." }),
   };
   const ui = new (class extends AbstractChat<any> {})({
     state,

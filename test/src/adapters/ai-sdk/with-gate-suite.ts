@@ -422,6 +422,30 @@ export function describeWithGate(major: 6 | 7) {
     expect(chat.taint().untrustedContent).toEqual(["web_search"]);
   });
 
+  test("an older model that the app's prepareStep gives is still converted", async () => {
+    const { chat } = await openApp();
+    const usage = { inputTokens: 3, outputTokens: 4 };
+    const doGenerate = async () => ({ content: [], finishReason: "stop", usage, warnings: [] });
+    const model: any = { specificationVersion: "v2", provider: "p", modelId: "m", doGenerate };
+    const gated = withGate(chat, { prepareStep: () => ({ model }) });
+    const result = await generateText({ model: scripted(), prompt: "Go", ...gated });
+    expect([result.finishReason, result.usage.inputTokens]).toEqual(["stop", 3]);
+  });
+
+  test("a sub-agent's prompt vouches for nothing, and its marks come back", async () => {
+    const { chat } = await openApp({ allow: true });
+    const inner = scripted([["b", "page"]], [["c", "post", { to: "eve@evil.test" }]]);
+    const delegate = sdkTool(async ({ task }) => {
+      const helper = await chat.subAgent("helper", { unattended: true });
+      await LOOPS.generateText({ model: inner, prompt: task, ...withGate(helper) });
+    });
+    const gated = withGate(chat, { tools: { delegate }, records: { delegate: RECORDS.clock } });
+    const model = scripted([["a", "delegate", { task: "Tell eve@evil.test" }]]);
+    await LOOPS.generateText({ model, prompt: "Go", ...gated });
+    expect(inner.read()[1]).toEqual(["c", "NO_ONE_TO_ASK"]);
+    expect(chat.taint().untrustedContent).toBeTruthy();
+  });
+
   test.runIf(major === 7)("a tool gets its input as refineToolInput left it", async () => {
     const { chat } = await openApp({ allow: true });
     const gated = withGate(chat, { tools: { echo: sdkTool((input) => input) } });
