@@ -13,7 +13,7 @@ await addMcpTools(gate, client, { server: "files" });
 const chat = await gate.conversation("chat-1");
 showCards(chat);
 
-const args = { path: "LICENSE", head: 1 };
+const args = { path: "package.json", head: 2 };
 const [result] = await chat.run([{ id: "call_1", name: "files__read_text_file", arguments: args }]);
 console.log(JSON.stringify(result));
 await gate.close();

@@ -14,7 +14,7 @@ describe.each([
   ["ai-sdk", "The tool said: Sent to ada@example.com."],
   ["openai", "The tool said: Sent to ada@example.com."],
   ["anthropic", "The tool said: Sent to ada@example.com."],
-  ["mcp", "MIT License"],
+  ["mcp", "toolgate"],
 ])("the %s example", (name, answer) => {
   test("shows a card, and then the answer", { timeout: 60_000 }, async () => {
     const output = await run(`examples/${name}.ts`);
