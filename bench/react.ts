@@ -93,6 +93,11 @@ await withPage<Benchmarks>(new URL("./react/", import.meta.url), {}, async ({ pa
   await measure("Scroll to the start and back", () => scroll(page));
   await measure(`Send ${ANSWERS} messages and allow their cards`, () => answerCards(page));
 
+  await measure("Leave the conversation", async () => {
+    await click(page, "a[href='#/']");
+    await until(page, ".welcome");
+  });
+
   await remote.fillTools(tools);
   await measure(`Open the settings with ${count(tools)} tools`, async () => {
     await click(page, "a[href='#/settings']");
