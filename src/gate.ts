@@ -52,6 +52,8 @@ export async function createGate(options: GateOptions = {}): Promise<Gate> {
   const settingsChanges = new Emitter();
   /** Runtimes that were locked while tools were running. */
   const draining = new Set<Runtime>();
+  /** Streams that grew while there was no runtime to tell, perhaps after an unlock had read them. */
+  const unheard = new Set<string>();
   let current: Runtime | undefined;
   let control: VaultControl | undefined;
   let closed: Promise<void> | undefined;
@@ -67,7 +69,7 @@ export async function createGate(options: GateOptions = {}): Promise<Gate> {
   const connection = await (options.store ?? indexedDbStore()).connect({
     fault: report,
     notice(notice) {
-      if (notice.type === "appended") current?.notice(notice.streams);
+      if (notice.type === "appended") hear(notice.streams);
       else if (notice.type === "yield") current?.journal.yieldTo(notice.owner);
       else if (!closed) control?.notice(notice).catch(report);
     },
@@ -84,6 +86,11 @@ export async function createGate(options: GateOptions = {}): Promise<Gate> {
     connection,
     report,
   };
+
+  function hear(streams: readonly string[]): void {
+    if (current) current.notice(streams);
+    else for (const stream of streams) unheard.add(stream);
+  }
 
   function assertNotClosed(): void {
     if (closed) throw new GateError("CLOSED", "The gate is closed.");
@@ -159,13 +166,19 @@ export async function createGate(options: GateOptions = {}): Promise<Gate> {
       throw error;
     }
     current = opened;
+    opened.notice([...unheard]);
+    unheard.clear();
     let { autoLockMinutes } = settings.get();
     opened.settings.changes.subscribe(() => {
       if (autoLockMinutes !== settings.get().autoLockMinutes) gate.vault.touch();
       ({ autoLockMinutes } = settings.get());
       settingsChanges.emit();
     });
-    for (const [id, session] of sessions) handles.get(id)?.attach(session);
+    for (const [id, session] of sessions) {
+      const handle = handles.get(id);
+      if (handle) handle.attach(session);
+      else opened.close(id);
+    }
     settingsChanges.emit();
     await applyRetention(opened).catch(report);
   }

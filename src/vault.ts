@@ -35,7 +35,14 @@ export function createVault(
 ): VaultControl {
   const actor = createActor(vaultMachine, { id: "vault", inspect }).start();
   const changes = new Emitter();
-  actor.subscribe(() => changes.emit());
+  let previous: VaultState | undefined;
+  // The chart moves first and the contents follow, so no listener finds one without the other.
+  actor.subscribe(({ value }) => {
+    const locks = value === "locking" && previous !== value;
+    previous = value;
+    if (locks) drain();
+    changes.emit();
+  });
   const state = (): VaultState => actor.getSnapshot().value;
   const isLocked = (): boolean => state() !== "unlocked" && state() !== "deviceKey";
   const isClosed = (): boolean => actor.getSnapshot().status !== "active";
@@ -55,13 +62,15 @@ export function createVault(
   }
 
   function shut(type: "vault.lockAsked" | "vault.idled"): void {
-    if (state() !== "unlocked" || isClosed()) return;
+    if (!isClosed() && state() === "unlocked") actor.send({ type });
+  }
+
+  function drain(): void {
     cancelAutoLock();
     lockAt = Infinity;
     // Tools from before an earlier lock may still be running too.
     const drained = Promise.allSettled([draining, contents.shut()]);
     draining = drained;
-    actor.send({ type });
     drained.then(
       () => draining === drained && !isClosed() && actor.send({ type: "vault.drained" }),
     );

@@ -1,6 +1,6 @@
 import { GateError } from "../../catalog/errors.ts";
 import type { Connection, Row, StreamKey } from "./store.ts";
-import { type AnyFollower, Transaction } from "./transaction.ts";
+import { type AnyFollower, StreamInUse, Transaction } from "./transaction.ts";
 
 const MOST_CONFLICTS = 1_000;
 const CONFLICTS_BEFORE_CLAIM = 3;
@@ -88,16 +88,19 @@ export class Journal {
       if (conflicts === CONFLICTS_BEFORE_CLAIM) this.#releaseTurn = await this.#claimTurn();
       if (this.#stale.size > 0) await this.#catchUp();
       const tx = new Transaction(this.#now());
-      const outcomes = jobs.map(({ decide, resolve, reject }) => {
+      const postponed: Job[] = [];
+      const outcomes = jobs.map((job) => {
         try {
-          const result = tx.attempt(decide);
-          return () => resolve(result);
+          const result = tx.attempt(job.decide);
+          return () => job.resolve(result);
         } catch (error) {
-          return () => reject(error);
+          if (error instanceof StreamInUse && tx.drafts.size > 0) return () => postponed.push(job);
+          return () => job.reject(error);
         }
       });
       if (await this.#store(tx)) {
         for (const deliver of outcomes) deliver();
+        this.#jobs.unshift(...postponed);
         return;
       }
       for (const follower of [this.#settings, ...tx.drafts.keys()]) this.#stale.add(follower);
@@ -113,7 +116,10 @@ export class Journal {
     const followers = [...this.#stale].filter((follower) => follower !== this.#settings);
     this.#stale.clear();
     await catchUp(this.#settings);
-    await Promise.all(followers.filter(({ erased }) => !erased).map(catchUp));
+    const reads = followers.filter(({ erased }) => !erased).map(catchUp);
+    // A read that outlived another's failure would overlap the next, and apply its rows twice.
+    await Promise.allSettled(reads);
+    await Promise.all(reads);
   }
 
   /** Asks the other tabs to wait, until the returned function is called. */
@@ -131,7 +137,11 @@ export class Journal {
     );
     if (rows.length > 0) {
       const keys: StreamKey[] = [];
-      for (const [{ stream }] of drafts) {
+      const kept: Row[] = [];
+      for (const [index, [{ stream }]] of drafts.entries()) {
+        // What meets an erasure goes with it, or its row would be left behind without a key.
+        if (tx.erased.includes(stream.name)) continue;
+        kept.push(rows[index] as Row);
         if (!stream.unsavedKey) continue;
         const { replaces, ...key } = stream.unsavedKey;
         if (replaces) await this.#connection.replaceKey(key);
@@ -139,7 +149,8 @@ export class Journal {
       }
       const { name, seq } = this.#settings.stream;
       const unless = tx.drafts.has(this.#settings) ? undefined : { stream: name, seq: seq + 1 };
-      if (!(await this.#connection.commit({ rows, keys, unless, erase: tx.erased }))) return false;
+      if (!(await this.#connection.commit({ rows: kept, keys, unless, erase: tx.erased })))
+        return false;
       this.#connection.announce({ type: "appended", streams: rows.map((row) => row.stream) });
     }
     for (const callback of tx.whenDurable) callback();

@@ -1,3 +1,4 @@
+import { GateError } from "../../catalog/errors.ts";
 import { FORMAT_VERSION, type Unstamped } from "../../machines/events.ts";
 import type { Batch, Stream } from "./stream.ts";
 
@@ -26,12 +27,16 @@ interface Draft {
   events: Stamped[];
 }
 
+/** A conversation that is still closing and its next opening both follow one stream. */
+export class StreamInUse extends Error {}
+
 /** The events that one commit will store, and the states that they will lead to. */
 export class Transaction {
   readonly now: number;
   readonly drafts = new Map<AnyFollower, Draft>();
   readonly erased: string[] = [];
   readonly whenDurable: (() => void)[] = [];
+  readonly #writers = new Map<string, AnyFollower>();
   #undo: (() => void)[] = [];
 
   constructor(now: number) {
@@ -51,6 +56,7 @@ export class Transaction {
     follower: Follower<State, Event>,
     event: NoInfer<Unstamped<Event>>,
   ): void {
+    if (!this.drafts.has(follower)) this.#reserve(follower);
     const stamped = { v: FORMAT_VERSION, at: this.now, ...event } as unknown as Event;
     const before = this.stateOf(follower);
     const state = follower.evolve(before, stamped);
@@ -77,5 +83,14 @@ export class Transaction {
       this.whenDurable.length = callbacks;
       throw error;
     }
+  }
+
+  #reserve(follower: AnyFollower): void {
+    const { name } = follower.stream;
+    if (follower.erased) throw new GateError("CLOSED", `The stream "${name}" was erased.`);
+    // Two followers would give their rows the same position.
+    const writer = this.#writers.get(name);
+    if (writer && this.drafts.has(writer)) throw new StreamInUse(`${name} has another writer.`);
+    this.#writers.set(name, follower);
   }
 }

@@ -1,3 +1,4 @@
+import { failure } from "../../catalog/codes.ts";
 import { GateError } from "../../catalog/errors.ts";
 import { explainNoAlways } from "../../catalog/explain.ts";
 import { modeOf } from "../../catalog/settings.ts";
@@ -5,7 +6,7 @@ import type { Answer } from "../../catalog/vocabulary.ts";
 import { type Call, isOnScreen, isPending } from "../../machines/call.ts";
 import { type Card, findCard } from "../../machines/cards.ts";
 import { expect } from "../input.ts";
-import type { Draft } from "./draft.ts";
+import { type Draft, endingCode } from "./draft.ts";
 import { lookAgain, resumeAllowed } from "./recheck.ts";
 import type { Session } from "./session.ts";
 
@@ -114,13 +115,21 @@ export async function answerCard(
 export async function expireCards(session: Session): Promise<void> {
   const isExpired = (call: Call, now: number): boolean =>
     (isOnScreen(call) || isPending(call)) && (call.expiresAt as number) <= now;
-  const expired = session.log.state.calls.filter((call) => isExpired(call, session.host.now()));
+  const expiredNow = (): Call[] =>
+    session.log.state.calls.filter((call) => isExpired(call, session.host.now()));
+  const expired = expiredNow();
   if (expired.length === 0) return;
   const orphaned = await Promise.all(expired.map((call) => session.isOrphan(call)));
-  await session.commit((draft) => {
-    for (const [index, { number }] of expired.entries()) {
-      const call = draft.call(number);
-      if (call && isExpired(call, draft.tx.now)) draft.end(call, orphaned[index] === true);
-    }
-  });
+  try {
+    await session.commit((draft) => {
+      for (const [index, { number }] of expired.entries()) {
+        const call = draft.call(number);
+        if (call && isExpired(call, draft.tx.now)) draft.end(call, orphaned[index] === true);
+      }
+    });
+  } catch (error) {
+    // No answer counts any more, so the callers need not wait for the log.
+    for (const call of expiredNow()) session.release(call, failure(call.id, endingCode(call)));
+    throw error;
+  }
 }

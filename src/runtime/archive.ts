@@ -11,6 +11,7 @@ import { expect, expectText } from "../input.ts";
 import { Stream } from "../log/stream.ts";
 import type { Transaction } from "../log/transaction.ts";
 import { conversationIds, streamName } from "./conversation-log.ts";
+import { endingCode } from "./draft.ts";
 import { eventsOf } from "./history.ts";
 import type { Runtime } from "./runtime.ts";
 import type { Session } from "./session.ts";
@@ -47,7 +48,7 @@ export async function erase(
     // A full store still takes a commit that only deletes. Until the erasure is on record, another
     // tab can add rows that have no key, and those count as damage.
     await host.connection.commit({ rows: [], erase: names });
-    for (const name of names) settings.erasures.emit(digestOf(name));
+    for (const name of names) settings.noteErasure(digestOf(name));
     await eraseOnRecord().catch(host.report);
   }
 }
@@ -101,7 +102,7 @@ export function recordImport(tx: Transaction, { log }: Session, events: readonly
   }
   for (const event of events) tx.emit(log, event);
   for (const open of tx.stateOf(log).calls) {
-    const { number: call, state, held, record } = open;
+    const { number: call, state, record } = open;
     if (state === "executing" && record) {
       tx.emit(log, { type: "call.stopped", call, ending: "crashed" });
       tx.emit(log, { type: "call.verified", call });
@@ -112,8 +113,7 @@ export function recordImport(tx: Transaction, { log }: Session, events: readonly
         marks: marksOf(record),
       });
     } else if (isOnScreen(open) || isPending(open) || state === "recheck") {
-      const code = held ? "TALOS_TOOL_RESULT_WITHHELD" : "TALOS_TOOL_CANCELLED";
-      tx.emit(log, { type: "call.finished", call, code, marks: [] });
+      tx.emit(log, { type: "call.finished", call, code: endingCode(open), marks: [] });
     } else {
       throw new GateError(
         "INVALID_LOG",

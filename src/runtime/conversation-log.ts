@@ -18,6 +18,7 @@ import type { Follower } from "../log/transaction.ts";
 import { startTimer } from "./deadline.ts";
 import type { Host } from "./host.ts";
 import { Recall, type RecallSegment } from "./recall.ts";
+import type { SettingsLog } from "./settings-log.ts";
 
 const STREAM_PREFIX = "conversation:";
 const ROWS_PER_IDLE_SNAPSHOT = 24;
@@ -74,9 +75,11 @@ export class ConversationLog implements Follower<ConversationState, LogEvent> {
   readonly changes = new Emitter<Call[]>();
   /** Damage that the snapshot shows and the rows alone would not. */
   unrecordedDamage: Damage | undefined;
-  erased = false;
   readonly #host: Host;
+  readonly #isErased: () => boolean;
   #actor!: Actor<typeof conversationMachine>;
+  /** Work that outlives the actors still decides on this, so it keeps up with the rows. */
+  #stoppedState: ConversationState | undefined;
   readonly #callActors = new Map<number, Actor<typeof callMachine>>();
   readonly #changed = new Map<number, Call>();
   #snapshotSeq = 0;
@@ -84,14 +87,22 @@ export class ConversationLog implements Follower<ConversationState, LogEvent> {
   #snapshotTimer: { due: boolean; cancel(): void } | undefined;
   #earlierLoaded: Promise<void> | undefined;
 
-  private constructor(host: Host, id: string, stream: Stream<LogEvent>) {
+  private constructor(host: Host, id: string, stream: Stream<LogEvent>, isErased: () => boolean) {
+    this.#isErased = isErased;
     this.#host = host;
     this.id = id;
     this.stream = stream;
   }
 
-  static async open(host: Host, master: CryptoKey, id: string): Promise<ConversationLog> {
-    const log = new ConversationLog(host, id, new Stream(host.connection, master, streamName(id)));
+  /** Starts no timer, so an opening that goes no further needs no `stop`. */
+  static async open(
+    host: Host,
+    master: CryptoKey,
+    settings: SettingsLog,
+    id: string,
+  ): Promise<ConversationLog> {
+    const stream = new Stream<LogEvent>(host.connection, master, streamName(id));
+    const log = new ConversationLog(host, id, stream, settings.watchErasure(stream.name));
     let state = NEW_CONVERSATION;
     log.unrecordedDamage = await log.stream.load<ConversationState>(
       (snapshot) => {
@@ -111,12 +122,15 @@ export class ConversationLog implements Follower<ConversationState, LogEvent> {
     for (const call of state.calls) log.#startActor(call);
     freeze(state.calls);
     if (state.damage) log.#reportDamage(state.damage);
-    log.#snapshotIfDue();
     return log;
   }
 
   get state(): ConversationState {
-    return this.#actor.getSnapshot().context;
+    return this.#stoppedState ?? this.#actor.getSnapshot().context;
+  }
+
+  get erased(): boolean {
+    return this.#isErased();
   }
 
   /** The state of an open call's live actor. */
@@ -126,7 +140,10 @@ export class ConversationLog implements Follower<ConversationState, LogEvent> {
   }
 
   apply(batch: Batch<LogEvent>): void {
-    if (this.#actor.getSnapshot().status !== "active") return;
+    if (this.#stoppedState) {
+      this.#stoppedState = foldRow(this.#stoppedState, batch, this.recall);
+      return;
+    }
     const events: LogEvent[] = [];
     foldRow(this.state, batch, this.recall, (event, calls) => {
       events.push(event);
@@ -140,7 +157,7 @@ export class ConversationLog implements Follower<ConversationState, LogEvent> {
   settled(): void {
     const calls = [...this.#changed.values()];
     this.#changed.clear();
-    this.#snapshotIfDue();
+    this.snapshotIfDue();
     this.changes.emit(calls);
   }
 
@@ -173,6 +190,7 @@ export class ConversationLog implements Follower<ConversationState, LogEvent> {
 
   async stop(): Promise<void> {
     const saved = this.#snapshotTimer && this.#saveSnapshot();
+    this.#stoppedState = this.state;
     for (const actor of [this.#actor, ...this.#callActors.values()]) actor.stop();
     await saved;
   }
@@ -213,20 +231,19 @@ export class ConversationLog implements Follower<ConversationState, LogEvent> {
    * In a task of its own, so that no caller waits while results are indexed. A pause is also used
    * for one, since that is when pages are closed and reloaded.
    */
-  #snapshotIfDue(): void {
+  snapshotIfDue(): void {
     const { snapshotDue, rowsSinceSnapshot } = this.stream;
     const worthIt = snapshotDue || rowsSinceSnapshot >= ROWS_PER_IDLE_SNAPSHOT;
-    if (!worthIt || this.#snapshotTimer?.due || this.#actor.getSnapshot().status !== "active")
-      return;
+    if (!worthIt || this.#snapshotTimer?.due || this.#stoppedState) return;
     this.#snapshotTimer?.cancel();
     const cancel = startTimer(snapshotDue ? 0 : IDLE_MS, () => this.#saveSnapshot());
     this.#snapshotTimer = { due: snapshotDue, cancel };
   }
 
-  #saveSnapshot(): Promise<void> {
+  async #saveSnapshot(): Promise<void> {
     this.#snapshotTimer?.cancel();
     this.#snapshotTimer = undefined;
-    return this.stream.saveSnapshot(this.state, this.recall.takeSegment());
+    if (!this.erased) await this.stream.saveSnapshot(this.state, this.recall.takeSegment());
   }
 
   #reportDamage({ row, cause }: Damage): void {

@@ -9,6 +9,11 @@ import { observation } from "../../machines/settings-state.ts";
 import type { Transaction } from "../log/transaction.ts";
 import type { Session } from "./session.ts";
 
+/** The code of a call that ends with nothing of the tool's for the model. */
+export function endingCode({ held }: Call): ResultCode {
+  return held ? "TALOS_TOOL_RESULT_WITHHELD" : "TALOS_TOOL_CANCELLED";
+}
+
 /** One conversation inside a transaction: its state so far, and the way to add events. */
 export class Draft {
   readonly tx: Transaction;
@@ -71,7 +76,7 @@ export class Draft {
 
   /** Ends a call without handing the model anything of the tool's. */
   end(call: Call, late: boolean): void {
-    const code: ResultCode = call.held ? "TALOS_TOOL_RESULT_WITHHELD" : "TALOS_TOOL_CANCELLED";
+    const code = endingCode(call);
     this.emit({ type: "call.finished", call: call.number, code, marks: [], ...(late && { late }) });
   }
 

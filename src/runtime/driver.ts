@@ -1,4 +1,4 @@
-import { type CallResult, failure } from "../../catalog/codes.ts";
+import { failure } from "../../catalog/codes.ts";
 import { type Call, isOnScreen, isPending, resultSoFar } from "../../machines/call.ts";
 import { expireCards } from "./answers.ts";
 import { startTimer } from "./deadline.ts";
@@ -33,7 +33,7 @@ export class Driver {
     for (const owner of owners)
       if (!(await connection.isHeld(owner))) await this.#recover(owner).catch(report);
     await expireCards(session).catch(report);
-    session.log.changes.subscribe(() => this.#react());
+    for (const cause of [session.log.changes, session.resent]) cause.subscribe(() => this.#react());
     this.#react();
   }
 
@@ -43,6 +43,8 @@ export class Driver {
     session.ending ??= why;
     this.#stopped.abort();
     this.#expiry?.cancel();
+    const locks = this.#effects.size > 0 ? [session.alive, session.leave()] : [session.alive];
+    const held = Promise.allSettled(locks);
     if (why === "closed") {
       for (const tool of this.#running)
         tool.abort(new DOMException("the conversation was closed", "AbortError"));
@@ -56,7 +58,7 @@ export class Driver {
     for (const call of session.log.state.calls) session.release(call);
     await session.journal.idle();
     await session.log.stop();
-    (await session.alive.catch(() => undefined))?.();
+    for (const lock of await held) if (lock.status === "fulfilled") lock.value();
   }
 
   #isMine(call: Call): boolean {
@@ -92,24 +94,16 @@ export class Driver {
       session.starts.delete(number);
       // Without a start, the tool has run here and its outcome could not be stored.
       const effect = start ? () => this.#execute(call, start) : () => settleCrashed(session, call);
-      this.#perform(call, effect, () => this.#giveUp(call, resultSoFar(call)));
+      this.#perform(call, effect);
     } else if (this.#unstarted.has(number)) {
-      this.#perform(
-        call,
-        () => this.#cancel(call, false),
-        () => {},
-      );
+      this.#perform(call, () => this.#cancel(call, false));
     } else if (isNextStep(session.log.state, call)) {
-      this.#perform(
-        call,
-        () => this.#recheck(call),
-        () => this.#giveUp(call, failure(call.id, "TALOS_DB_WRITE_FAILED")),
-      );
+      this.#perform(call, () => this.#recheck(call));
     }
   }
 
-  /** After a failure nothing is retried until the log moves again, so a full disk causes no spin. */
-  #perform(call: Call, effect: () => Promise<unknown>, onFailure: () => void): void {
+  /** A failure is retried only once the log moves or a call is resent, so a full disk causes no spin. */
+  #perform(call: Call, effect: () => Promise<unknown>): void {
     const done = Promise.resolve()
       .then(effect)
       .then(
@@ -120,7 +114,7 @@ export class Driver {
         (error) => {
           this.#effects.delete(call.number);
           this.#session.host.report(error);
-          onFailure();
+          this.#giveUp(call);
         },
       );
     this.#effects.set(call.number, done);
@@ -140,8 +134,12 @@ export class Driver {
   }
 
   /** The log cannot be written, so the callers are told the truth without it. */
-  #giveUp(failed: Call, result: CallResult): void {
+  #giveUp(failed: Call): void {
     const session = this.#session;
+    const result =
+      failed.state === "recheck"
+        ? failure(failed.id, "TALOS_DB_WRITE_FAILED")
+        : resultSoFar(failed);
     for (const call of session.log.state.calls) {
       const laterStep = failed.plan && call.plan === failed.plan && call.state === "recheck";
       if (call.number !== failed.number && !laterStep) continue;
@@ -168,17 +166,26 @@ export class Driver {
     connection
       .whenGone(owner, this.#stopped.signal)
       .then(() => this.#recover(owner))
-      .catch(report)
-      .finally(() => this.#watchedOwners.delete(owner));
+      .then(
+        () => this.#watchedOwners.delete(owner),
+        (error) => {
+          this.#watchedOwners.delete(owner);
+          report(error);
+          for (const call of this.#leftBy(owner)) this.#giveUp(call);
+        },
+      );
+  }
+
+  #leftBy(owner: string): Call[] {
+    return this.#session.log.state.calls.filter((call) => call.owner === owner && isUnderWay(call));
   }
 
   /** What a dead owner started is settled, and what it had yet to start is cancelled. */
   async #recover(owner: string): Promise<void> {
     const session = this.#session;
     await session.journal.refresh(session.log);
-    const left = session.log.state.calls.filter((call) => call.owner === owner && isUnderWay(call));
     await Promise.all(
-      left.map((call) =>
+      this.#leftBy(owner).map((call) =>
         call.state === "executing"
           ? settleCrashed(session, call)
           : this.#cancel(call, session.isUnawaited(call.number)),

@@ -1,4 +1,3 @@
-import { digestOf } from "../../machines/json.ts";
 import type { Conversation } from "../api.ts";
 import { Journal } from "../log/journal.ts";
 import { ConversationLog, streamName } from "./conversation-log.ts";
@@ -26,7 +25,7 @@ export class Runtime {
   readonly journal: Journal;
   readonly #hooks: RuntimeHooks;
   readonly #opening = new Map<string, Promise<Open>>();
-  readonly #loading = new Map<string, { stale: boolean; erased: boolean }>();
+  readonly #loading = new Map<string, { stale: boolean }>();
   readonly #open = new Map<string, Open>();
   readonly #stopping = new Set<Open>();
 
@@ -36,7 +35,7 @@ export class Runtime {
     this.settings = settings;
     this.journal = new Journal(host.connection, settings, host.now);
     this.#hooks = hooks;
-    settings.erasures.subscribe((digest) => this.#dropErased(digest));
+    settings.erasures.subscribe(() => this.#dropErased());
   }
 
   /** Opens a conversation, and keeps it open until `close`. */
@@ -101,10 +100,10 @@ export class Runtime {
   async #load(id: string, lingers: boolean): Promise<Open> {
     const { host, journal, settings } = this;
     // What other tabs do while this one reads is made up for afterwards.
-    const loading = { stale: false, erased: false };
+    const loading = { stale: false };
     this.#loading.set(id, loading);
     const [log] = await Promise.all([
-      ConversationLog.open(host, this.master, id),
+      ConversationLog.open(host, this.master, settings, id),
       journal.refresh(settings),
     ]);
     const parentId = log.state.parent;
@@ -112,28 +111,27 @@ export class Runtime {
       parentId !== undefined && (await host.connection.key(streamName(parentId)));
     const parent = parentExists ? (await this.#opened(parentId, true)).session : undefined;
     this.#loading.delete(id);
-    if (loading.erased) return log.stop().then(() => this.#load(id, lingers));
+    if (log.erased) return log.stop().then(() => this.#load(id, lingers));
     const session = new Session({
       host,
       journal,
       settings,
       log,
       parent,
+      reopened: (otherId) => this.#open.get(otherId)?.session,
       conversation: () => this.#hooks.conversation(id),
     });
     const open = { session, driver: new Driver(session), lingers };
     this.#open.set(id, open);
+    log.snapshotIfDue();
     if (loading.stale) journal.refresh(log).catch(host.report);
     await open.driver.start();
     return open;
   }
 
-  #dropErased(digest: string): void {
-    for (const [id, loading] of this.#loading)
-      loading.erased ||= digestOf(streamName(id)) === digest;
+  #dropErased(): void {
     for (const [id, open] of this.#open) {
-      if (digestOf(streamName(id)) !== digest) continue;
-      open.session.log.erased = true;
+      if (!open.session.log.erased) continue;
       this.#hooks.erased(id);
       this.#stop(id, open, "closed");
     }

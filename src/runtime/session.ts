@@ -12,6 +12,8 @@ import { Draft } from "./draft.ts";
 import type { Host } from "./host.ts";
 import type { SettingsLog } from "./settings-log.ts";
 
+const LEAVING = " leaving";
+
 /** What the caller gave with a call, which the log cannot hold. */
 export interface Attachment {
   context?: unknown;
@@ -33,6 +35,8 @@ export interface SessionParts {
   settings: SettingsLog;
   log: ConversationLog;
   parent: Session | undefined;
+  /** The session that a conversation has now, if it is open. */
+  reopened(id: string): Session | undefined;
   /** The public face, for tools that make nested calls. */
   conversation(): Conversation;
 }
@@ -44,7 +48,6 @@ export class Session {
   readonly settings: SettingsLog;
   readonly log: ConversationLog;
   readonly conversation: () => Conversation;
-  parent: Session | undefined;
   /** Names this session in the log. Other tabs can tell whether it is still alive. */
   readonly owner: string = crypto.randomUUID().slice(-12);
   /** Resolves, with the function that ends it, once other tabs can see this session alive. */
@@ -53,12 +56,16 @@ export class Session {
   readonly starts = new Map<number, Start>();
   /** The number of a call that cannot go on, because the log cannot be written. */
   readonly givenUp = new Emitter<number>();
+  /** An open call was sent again, which is a reason to retry what was given up. */
+  readonly resent = new Emitter();
   /** Cards whose answer is on its way to the log. */
   readonly answering = new Set<string>();
   /** Set once no new work may begin. Running tools may still store their outcomes. */
   ending: "locked" | "closed" | undefined;
 
   #isAlive = false;
+  #parent: Session | undefined;
+  readonly #reopened: SessionParts["reopened"];
   readonly #waiters = new Map<number, ((result: CallResult) => void)[]>();
 
   constructor(parts: SessionParts) {
@@ -66,13 +73,26 @@ export class Session {
     this.journal = parts.journal;
     this.settings = parts.settings;
     this.log = parts.log;
-    this.parent = parts.parent;
+    this.#parent = parts.parent;
+    this.#reopened = parts.reopened;
     this.conversation = parts.conversation;
     this.alive = this.host.connection.hold(this.owner);
     this.alive.then(() => {
       this.#isAlive = true;
     }, this.host.report);
     this.log.changes.subscribe((calls) => this.#deliver(calls));
+  }
+
+  /** A parent that has closed hears nothing more, so its next opening takes its place. */
+  get parent(): Session | undefined {
+    const parent = this.#parent;
+    if (parent?.ending && !parent.log.erased)
+      this.#parent = this.#reopened(parent.log.id) ?? parent;
+    return this.#parent;
+  }
+
+  set parent(parent: Session) {
+    this.#parent = parent;
   }
 
   async commit<Result>(job: (draft: Draft) => Result): Promise<Result> {
@@ -98,9 +118,18 @@ export class Session {
   /** Whether the caller that proposed the call no longer waits for it, in any tab. */
   async isOrphan(call: Call): Promise<boolean> {
     if (call.deferred) return true;
-    return call.owner === this.owner
-      ? this.isUnawaited(call.number)
-      : !(await this.host.connection.isHeld(call.owner));
+    if (call.owner === this.owner) return this.isUnawaited(call.number);
+    const { connection } = this.host;
+    const [alive, leaving] = await Promise.all([
+      connection.isHeld(call.owner),
+      connection.isHeld(call.owner + LEAVING),
+    ]);
+    return !alive || leaving;
+  }
+
+  /** Tells others that it lives on only for its running tools, until the function is called. */
+  leave(): Promise<() => void> {
+    return this.host.connection.hold(this.owner + LEAVING);
   }
 
   release(call: Call, result: CallResult = resultSoFar(call)): void {

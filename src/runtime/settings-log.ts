@@ -1,5 +1,5 @@
 import { GateError } from "../../catalog/errors.ts";
-
+import { digestOf } from "../../machines/json.ts";
 import {
   evolveSettings,
   NEW_SETTINGS,
@@ -18,10 +18,12 @@ export class SettingsLog implements Follower<SettingsState, SettingsEvent> {
   readonly stream: Stream<SettingsEvent>;
   readonly evolve = evolveSettings;
   readonly changes = new Emitter();
-  /** The digest of each stream that is erased, in any tab. */
-  readonly erasures = new Emitter<string>();
+  /** A stream was erased, in any tab. */
+  readonly erasures = new Emitter();
   state: SettingsState = NEW_SETTINGS;
   readonly #host: Host;
+  /** By the digest of a stream's name, which can be used again. */
+  readonly #timesErased = new Map<string, number>();
 
   private constructor(host: Host, stream: Stream<SettingsEvent>) {
     this.#host = host;
@@ -41,11 +43,23 @@ export class SettingsLog implements Follower<SettingsState, SettingsEvent> {
   apply({ events }: Batch<SettingsEvent>): void {
     for (const event of events) {
       this.state = evolveSettings(this.state, event);
-      if (event.type === "conversation.erased") this.erasures.emit(event.stream);
+      if (event.type === "conversation.erased") this.noteErasure(event.stream);
       if (event.type !== "log.damaged") continue;
       const message = `Row ${event.row} of the settings is damaged: ${event.cause}. Earlier grants and allowed powers are withdrawn.`;
       this.#host.report(new GateError("LOG_DAMAGED", message));
     }
+  }
+
+  noteErasure(digest: string): void {
+    this.#timesErased.set(digest, (this.#timesErased.get(digest) ?? 0) + 1);
+    this.erasures.emit();
+  }
+
+  /** Returns a check of whether the stream has been erased since now. */
+  watchErasure(name: string): () => boolean {
+    const digest = digestOf(name);
+    const times = this.#timesErased.get(digest);
+    return () => this.#timesErased.get(digest) !== times;
   }
 
   settled(): void {

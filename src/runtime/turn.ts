@@ -9,7 +9,7 @@ import { investigate, type Proposal, propose } from "./proposal.ts";
 import type { Session } from "./session.ts";
 
 /** How a call's result will be had, once the turn's commit is durable. */
-type Claim = { number: number; row?: number; result?: CallResult };
+type Claim = { number: number; row?: number; result?: CallResult; resent?: boolean };
 
 export function refuseAll(
   calls: readonly ToolCall[],
@@ -39,7 +39,12 @@ async function repeatedResult(
 /** The earlier call that this proposal repeats, whether open, just now finishing, or finished. */
 function earlierCall(session: Session, draft: Draft, { sent }: Proposal): Claim | undefined {
   const open = draft.state.calls.find((other) => other.sent === sent);
-  if (open) return { number: open.number, ...(isPending(open) && { result: resultSoFar(open) }) };
+  if (open)
+    return {
+      number: open.number,
+      resent: true,
+      ...(isPending(open) && { result: resultSoFar(open) }),
+    };
 
   const finishing = session.log.state.calls.find((other) => other.sent === sent);
   if (finishing) return { number: finishing.number };
@@ -98,14 +103,14 @@ async function start(
   await Promise.all(proposals.map((proposal) => investigate(session, proposal, options.signal)));
   const started: Started = { results: [], numbers: new Set() };
   try {
-    await session.commit((draft) => {
+    const resent = await session.commit((draft) => {
       if (session.ending) {
         const code = session.ending === "locked" ? "TALOS_DB_KEY_LOCKED" : "TALOS_DB_WRITE_FAILED";
         started.results = refuseAll(
           proposals.map(({ call }) => call),
           code,
         );
-        return;
+        return false;
       }
       const claims = claim(session, draft, proposals, options);
       draft.tx.whenDurable.push(() => {
@@ -117,7 +122,9 @@ async function start(
           return new Promise((resolve) => session.wait(number, resolve));
         });
       });
+      return claims.some((each) => each.resent);
     });
+    if (resent) session.resent.emit();
   } catch (error) {
     if (error instanceof NotInvestigated) return start(session, proposals, options);
     throw error;

@@ -81,6 +81,54 @@ test.each([
   expect(runs).toEqual(ran);
 });
 
+test.each([
+  ["result", "after the effect", false],
+  ["result", "after the effect", true],
+  ["start", "in the premise", false],
+  ["start", "in the premise", true],
+])("a call whose %s was not stored can be sent again (%s, still full: %s)", async (_, at, full) => {
+  const { chat, disk, runs, world } = await tabWithDisk();
+  const turn = chat.run([call("c1", "book")]);
+  const card = await nextCard(chat);
+  world.step = (step) => {
+    disk.full ||= step === at;
+  };
+  await chat.answer(card.id, "allow");
+  await turn;
+  const ran = [...runs];
+  disk.full = full;
+  const results = await settles(chat.run([call("c1", "book")]));
+  expect([results[0]?.ok, runs]).toEqual([!full && ran.length > 0, ran]);
+});
+
+test("a crashed call that cannot be settled still answers whoever sends it again", async () => {
+  const { gate, chat, inner, world } = await tabWithDisk("after the effect");
+  await gate.settings.setMode("save", "auto");
+  await chat.run([call("c1", "save")]);
+  await gate.close();
+  const commit = () => Promise.reject(new GateError("STORE_FULL", "Storage is full."));
+  const reloaded = await openTab(
+    wrapStore(inner, () => ({ commit })),
+    world,
+  );
+  const results = await settles(reloaded.chat.run([call("c1", "save")]));
+  expect([results, world.runs]).toMatchObject([[{ code: "TALOS_TOOL_EFFECT_UNKNOWN" }], ["c1"]]);
+});
+
+test("a card whose expiry cannot be stored releases its caller", async () => {
+  let full = false;
+  const store = wrapStore(memoryStore(), (inner) => ({
+    async commit(commit) {
+      if (full) throw new GateError("STORE_FULL", "Storage is full.");
+      full = true;
+      return inner.commit(commit);
+    },
+  }));
+  const { chat } = await openTab(store, newWorld(), { cardLifetimeMs: 10 });
+  const results = await settles(chat.run([call("c1", "save")]));
+  expect(results).toMatchObject([{ code: "TALOS_TOOL_CANCELLED" }]);
+});
+
 test("a start that lands while reporting failure never runs", async () => {
   const { gate, chat, disk, runs } = await tabWithDisk();
   await gate.settings.setMode("book", "auto");
