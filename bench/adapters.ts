@@ -188,8 +188,8 @@ async function sdkPaths(size: Case): Promise<Record<string, Path>> {
   return {
     // All of the adapter's code that a step runs, called as the SDK calls it.
     async "AI SDK"(toolCallId) {
-      const options = { toolCallId, messages: steps(toolCallId).slice(), input };
-      await gated.prepareStep({ model: idle, stepNumber: 1, messages: options.messages } as never);
+      const options = { toolCallId, messages: [], input };
+      await gated.prepareStep({ model: idle, stepNumber: 1, messages: steps(toolCallId) } as never);
       const { onInputAvailable, execute, toModelOutput } = Object(gated.tools[name]);
       await onInputAvailable(options);
       return toModelOutput({ toolCallId, input, output: await execute(input, options) });

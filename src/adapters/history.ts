@@ -2,7 +2,7 @@ import { digestOf } from "../../machines/json.ts";
 import { expect } from "../input.ts";
 import {
   type CallEntry,
-  entriesAt,
+  entriesOf,
   type Format,
   type ResultEntry,
   type UserEntry,
@@ -62,7 +62,7 @@ export function turnOf({ said, answered }: Pick<Exchange, "said" | "answered">):
   return `${said}.${answered}`;
 }
 
-/** With `earlier`, a reading of the same first messages, it goes on from where that settled. */
+/** With `earlier`, `messages` are those that follow the place where that reading settled. */
 export function readHistory(
   messages: readonly unknown[],
   format: Format,
@@ -78,8 +78,8 @@ export function readHistory(
   let { after, answered } = from;
   let [hidesEarlier, settled, open] = [false, from, 0];
 
-  for (let index = from.index; index < messages.length; index++) {
-    for (const entry of entriesAt(messages, index, format)) {
+  for (let index = from.index; index < from.index + messages.length; index++) {
+    for (const entry of entriesOf(messages[index - from.index], index, format)) {
       if (entry.kind === "hidden") hidesEarlier = true;
       else if (entry.kind === "user") {
         said.push({ ...entry, ordinal: said.length + 1, after });

@@ -1,7 +1,7 @@
 import type { CallResult } from "../../catalog/codes.ts";
 import type { Conversation, RunOptions } from "../api.ts";
 import { expect } from "../input.ts";
-import { readOn, setBookmark } from "./bookmarks.ts";
+import { readOn } from "./bookmarks.ts";
 import type { CallEntry, Format } from "./formats/entries.ts";
 import { turnOf } from "./history.ts";
 import { type ContentPart, mcpContent } from "./mcp/content.ts";
@@ -46,8 +46,7 @@ export async function runReply(
   { signal, unattended, context, ...options }: ReplyOptions,
 ): Promise<Answer[]> {
   expect(Array.isArray(before), "The history must be a list of messages.");
-  const all = before.concat(messages);
-  const history = readOn(chat, all, format);
+  const { history, setBookmark } = readOn(chat, [before, messages], format);
   const open = history.exchanges.filter(
     ({ call, result, index }) =>
       index >= before.length && !result && !call.providerExecuted && call.form !== "built-in",
@@ -58,9 +57,7 @@ export async function runReply(
     context,
   }));
   const results = await runObserved(
-    observe(chat, history, { ...options, scope, continues }).then(() =>
-      setBookmark(chat, all, history),
-    ),
+    observe(chat, history, { ...options, scope, continues }).then(setBookmark),
     calls,
     () => chat.run(calls, { signal, unattended, turn: scope ?? (open[0] && turnOf(open[0])) }),
   );

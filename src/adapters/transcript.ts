@@ -3,7 +3,7 @@ import { expect } from "../input.ts";
 import { modelMessageEntries, uiMessageEntries } from "./formats/ai-sdk.ts";
 import { anthropicEntries } from "./formats/anthropic.ts";
 import { chatCompletionsEntries } from "./formats/chat-completions.ts";
-import { type Entry, entriesAt, type Fields, partsOf } from "./formats/entries.ts";
+import { type Entry, entriesOf, type Fields, partsOf } from "./formats/entries.ts";
 import { responsesEntries } from "./formats/responses.ts";
 import { isLateId, originalId } from "./late.ts";
 
@@ -55,7 +55,7 @@ export function readTranscript(messages: unknown[]): TranscriptStep[] {
   let turn: TranscriptCall[] | undefined;
 
   for (let index = 0; index < messages.length; index++) {
-    for (const entry of entriesAt(messages, index, anyEntries)) {
+    for (const entry of entriesOf(messages[index], index, anyEntries)) {
       if (entry.kind === "hidden") continue;
       if (entry.kind === "user") {
         const marks = entry.attachments.length > 0 && { marks: [...MARKS] };

@@ -11,7 +11,7 @@ import type { CallResult } from "../../../catalog/codes.ts";
 import type { ToolRecord } from "../../../catalog/record.ts";
 import type { Mark } from "../../../catalog/vocabulary.ts";
 import type { Conversation } from "../../api.ts";
-import { readOn, setBookmark } from "../bookmarks.ts";
+import { readOn } from "../bookmarks.ts";
 import { modelMessageEntries } from "../formats/ai-sdk.ts";
 import { type History, readHistory } from "../history.ts";
 import {
@@ -160,12 +160,15 @@ export function withGate<Tools extends ToolSet = ToolSet>(
 
   async function prepareStep(step: StepOptions): Promise<unknown> {
     const { initialMessages, responseMessages = [], experimental_steeringMessages = [] } = step;
-    const all = initialMessages?.concat(responseMessages) ?? step.messages.slice();
-    const history = readOn(chat, all, modelMessageEntries);
+    const { history, setBookmark } = readOn(
+      chat,
+      [initialMessages ?? step.messages, initialMessages ? responseMessages : []],
+      modelMessageEntries,
+    );
     history.midRun ||= step.stepNumber > 0;
     const observed = observeStep(history, experimental_steeringMessages);
     prepared = { history, observed };
-    await observed.then(() => setBookmark(chat, all, history), ignoreLogFault);
+    await observed.then(setBookmark, ignoreLogFault);
     offer();
     const missing =
       leftBehind(chat, history).length > 0 ? leftBehind(chat, historyOf(step.messages)) : [];

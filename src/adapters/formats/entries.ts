@@ -139,10 +139,10 @@ export function parsedInput(input: unknown): unknown {
   return typeof input === "string" ? JSON.stringify(input) : input;
 }
 
-/** Converts the message at `index`, and names that in an error. */
-export function entriesAt(messages: readonly unknown[], index: number, format: Format): Entry[] {
+/** Converts a message, and names its index in an error. */
+export function entriesOf(message: unknown, index: number, format: Format): Entry[] {
   try {
-    return format(fieldsOf(messages[index], "it"));
+    return format(fieldsOf(message, "it"));
   } catch (error) {
     fail(`Message ${index} cannot be read: ${(error as Error).message}`);
   }

@@ -383,6 +383,32 @@ describe.each(Object.entries(APIS))("%s", (name, api: any) => {
     },
   );
 
+  test("within a run, a message that was read is not read again", async () => {
+    const app = await openApp({ allow: true });
+    let reads = 0;
+    const counted = {
+      role: "user",
+      get content() {
+        reads++;
+        return "Go";
+      },
+    };
+    const { ask, messages } = await assistant(api, app, [
+      [["a", "clock"]],
+      [["b", "clock"]],
+      [["c", "clock"]],
+    ]);
+    const history: any[] = [counted];
+    const counts: number[] = [];
+    for (const _ of "abc") {
+      const reply = await ask();
+      const added = [...api.keep(reply), ...(await api.run(app.chat, history, reply))];
+      for (const each of [history, messages]) each.push(...added);
+      counts.push(reads);
+    }
+    expect([counts, app.runs.length]).toEqual([[1, 1, 1], 3]);
+  });
+
   test("a reply of another shape is a clear error", async () => {
     const { chat } = await openApp();
     await expect(api.run(chat, [], { choices: [] })).rejects.toMatchObject({
