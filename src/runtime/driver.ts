@@ -167,7 +167,11 @@ export class Driver {
       .whenGone(owner, this.#stopped.signal)
       .then(() => this.#recover(owner))
       .then(
-        () => this.#watchedOwners.delete(owner),
+        () => {
+          this.#watchedOwners.delete(owner);
+          // An answer given while the owner still lived may have landed meanwhile.
+          if (this.#leftBy(owner).length > 0) this.#watch(owner);
+        },
         (error) => {
           this.#watchedOwners.delete(owner);
           report(error);

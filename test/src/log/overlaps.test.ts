@@ -33,6 +33,18 @@ function barrier() {
 
 const nextTask = () => new Promise((resolve) => setTimeout(resolve));
 
+async function mortalTab(store: Store, world) {
+  let crash = () => {};
+  const dying = wrapStore(store, (inner) => ({
+    async hold(owner) {
+      const release = await inner.hold(owner);
+      crash = () => [inner.close(), release()];
+      return release;
+    },
+  }));
+  return { ...(await openTab(dying, world)), crash: () => crash() };
+}
+
 async function expectNoTrace(store: Store) {
   const db = await connectTo(store);
   const found = [await db.key(STREAM), await db.rows(STREAM, 0, 9), await db.cache(STREAM, 0, 9)];
@@ -116,21 +128,13 @@ describe("a conversation that is opened again while it closes", () => {
 
   test("settles a crashed call once", async () => {
     const [store, check, { world, running }] = [memoryStore(), barrier(), slowWorld()];
-    let crash = () => {};
-    const dying = wrapStore(store, (inner) => ({
-      async hold(owner) {
-        const release = await inner.hold(owner);
-        crash = () => [inner.close(), release()];
-        return release;
-      },
-    }));
-    const first = await openTab(dying, world);
+    const first = await mortalTab(store, world);
     await first.gate.settings.setMode("book", "auto");
     first.chat.run([call("c1", "book")]);
     await running;
     const { gate, chat, errors } = await openTab(store, { ...world, step: check.pass });
     const checking = check.arm();
-    crash();
+    first.crash();
     await checking;
     await chat.close();
     const again = await gate.conversation("chat");
@@ -139,6 +143,29 @@ describe("a conversation that is opened again while it closes", () => {
     await again.userMessage("Go on");
     expect([await again.verify(), again.taint(), errors]).toEqual([[], CLEAN, []]);
   });
+});
+
+test("a card that is allowed just as its tab dies does not stay open", async () => {
+  const [store, check, asking] = [memoryStore(), barrier(), barrier()];
+  const { world, running } = slowWorld();
+  const first = await mortalTab(store, world);
+  await first.gate.settings.setMode("book", "auto");
+  first.chat.run([call("c1", "book"), call("c2", "save")]);
+  await running;
+  const slow = wrapStore(store, (inner) => ({
+    isHeld: (owner) => Promise.all([inner.isHeld(owner), asking.pass()]).then(([held]) => held),
+  }));
+  const { chat, runs } = await openTab(slow, { ...world, step: check.pass });
+  const [asked, checking] = [asking.arm(), check.arm()];
+  const answering = chat.answer((await nextCard(chat)).id, "allow");
+  await asked;
+  first.crash();
+  await checking;
+  asking.open();
+  await answering;
+  check.open();
+  await vi.waitFor(() => expect(chat.calls()).toEqual([]), 5000);
+  expect(runs).toEqual(["c1"]);
 });
 
 test("a card can be allowed while a tool from before the lock still runs", async () => {
