@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 
-const FOLDER = ".docs-examples";
+const FOLDER = "docs-examples";
 const pages = [
   "README.md",
   ...readdirSync("docs")
