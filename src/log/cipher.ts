@@ -1,4 +1,5 @@
 import { concatBytes } from "@noble/hashes/utils.js";
+import { LIMITS } from "../../catalog/limits.ts";
 import type { Bytes, Row } from "./store.ts";
 
 const IV_SIZE = 12;
@@ -39,10 +40,13 @@ export async function deriveKey(
   );
 }
 
+/** WebCrypto copies its parameters at once, so one buffer serves all. JSON may spell a unit in six. */
+const associated = new Uint8Array(6 * LIMITS.nameSize + 100);
+
 function parameters(place: unknown, header: Bytes): AesGcmParams {
-  // Blanks leave room for the previous tag, which saves two copies on each row read.
-  const additionalData = encoder.encode(JSON.stringify(place) + " ".repeat(TAG_SIZE));
-  additionalData.set(header.subarray(0, TAG_SIZE), additionalData.length - TAG_SIZE);
+  const { written } = encoder.encodeInto(JSON.stringify(place), associated);
+  associated.set(header.subarray(0, TAG_SIZE), written);
+  const additionalData = associated.subarray(0, written + TAG_SIZE);
   return { name: AES.name, iv: header.subarray(TAG_SIZE, TAG_SIZE + IV_SIZE), additionalData };
 }
 

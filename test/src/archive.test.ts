@@ -1,6 +1,14 @@
 import { describe, expect, test } from "vitest";
 import { writeLog } from "../../machines/log-file.ts";
-import { audit, defineTool, memoryStore, readLogs, replay } from "../../src/index.ts";
+import {
+  audit,
+  createGate,
+  defineTool,
+  LIMITS,
+  memoryStore,
+  readLogs,
+  replay,
+} from "../../src/index.ts";
 import { CLEAN, connectTo, openTab, slowWorld } from "./log/gates.ts";
 import { call, newWorld, nextCard, outcomeOf, toolsOf } from "./log/tools.ts";
 
@@ -261,4 +269,14 @@ describe("import", () => {
     await gate.import(once, { id: "again" });
     expect(replay(eventsIn(await gate.export("again")))).toEqual(replay(eventsIn(once)));
   });
+});
+
+test("a conversation with the longest id, in the longest spelling, is stored and read", async () => {
+  const options = { store: memoryStore(), onError: expect.unreachable };
+  const id = "\u0001".repeat(LIMITS.nameSize);
+  const first = await createGate(options);
+  await (await first.conversation(id)).addMarks(["privateData"]);
+  await first.close();
+  const chat = await (await createGate(options)).conversation(id);
+  expect(chat.taint()).toEqual({ privateData: ["attachment"], untrustedContent: false });
 });
