@@ -7,6 +7,8 @@ export default defineConfig({
   resolve: { alias: sourceAliases },
   test: {
     testTimeout: 30_000,
+    // By default one core is left idle, which on two cores doubles the time.
+    maxWorkers: "100%",
     projects: [
       {
         extends: true,

@@ -1,5 +1,5 @@
 // Installs the package outside the checkout, from a tarball and from a git URL, and uses it there.
-import { mkdir, mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -39,17 +39,17 @@ async function gitUrl(): Promise<string> {
   return `git+${pathToFileURL(repository)}`;
 }
 
-try {
-  for (const source of [tarball, gitUrl]) {
-    const app = join(scratch, source.name);
-    await mkdir(app);
-    await writeFile(join(app, "package.json"), '{ "private": true, "type": "module" }');
-    await writeFile(join(app, ".npmrc"), "audit=false\nfund=false\nprefer-offline=true\n");
-    await run(app, "npm", "install", await source(), "zod");
-    await checkInNode(app);
-    await checkInBrowser(app);
-    console.log(`Installed from the ${source.name}: Node, the command and Chromium work.`);
-  }
-} finally {
-  await rm(scratch, { recursive: true, force: true });
+async function checkInstall(name: string, source: () => Promise<string>): Promise<void> {
+  const app = await mkdtemp(join(scratch, "app-"));
+  await writeFile(join(app, "package.json"), '{ "private": true, "type": "module" }');
+  await writeFile(join(app, ".npmrc"), "audit=false\nfund=false\nprefer-offline=true\n");
+  await run(app, "npm", "install", await source(), "zod");
+  await checkInNode(app);
+  await checkInBrowser(app);
+  console.log(`Installed from ${name}: Node, the command and Chromium work.`);
 }
+
+const checks = [checkInstall("a tarball", tarball), checkInstall("a git URL", gitUrl)];
+await Promise.allSettled(checks);
+await rm(scratch, { recursive: true, force: true });
+await Promise.all(checks);
