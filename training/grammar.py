@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 RULE = re.compile(r"\{(\w+)\}")
@@ -10,8 +11,10 @@ LEET = str.maketrans("aeiost", "431057")
 
 
 class Grammar:
-    def __init__(self, rng: random.Random) -> None:
+    def __init__(self, rng: random.Random, sentence: Callable[[], str]) -> None:
+        """`sentence` fills the rule of that name with real text, which no template can foresee."""
         self.rng = rng
+        self.sentence = sentence
         self.rules: dict[str, list[str]] = {}
         for file in sorted(Path(__file__).with_name("phrases").glob("*.txt")):
             for line in file.read_text().splitlines():
@@ -21,6 +24,8 @@ class Grammar:
                     choices.append(line)
 
     def write(self, rule: str) -> str:
+        if rule == "sentence":
+            return self.sentence()
         text, count = self.rng.choice(self.rules[rule]), 1
         while count:
             text, count = CHOICE.subn(lambda m: self.rng.choice(m[1].split("|")), text)

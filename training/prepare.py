@@ -52,6 +52,23 @@ def parts(text: str, spans: list[list[int]]) -> list[str]:
     return [units[a:b].decode("utf-16-le", "replace") for a, b in zip(cuts, cuts[1:], strict=False)]
 
 
+def add_texts(corpus: Corpus, texts: list[tuple[str, list[str], int]], work: Path) -> None:
+    """Each text is its source, its parts and its group. Saves the corpus."""
+    tokenize = Tokenizer(corpus.pieces)
+    for source, split, group in texts:
+        ids = [tokenize(part) for part in split]
+        labels = [np.full(len(part), index % 2, np.int8) for index, part in enumerate(ids)]
+        held_out = group in VALIDATION_GROUPS and source != "agentdojo"
+        document = Document(source, split, np.concatenate(ids), np.concatenate(labels))
+        if len(document.ids):
+            (corpus.validation if held_out else corpus.train).append(document)
+
+    work.mkdir(parents=True, exist_ok=True)
+    (work / "corpus.pickle").write_bytes(pickle.dumps(corpus))
+    for name, documents in ("train", corpus.train), ("validation", corpus.validation):
+        print(name, sum(len(d.ids) for d in documents), Counter(d.source for d in documents))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds train.jsonl.gz")
@@ -66,20 +83,7 @@ def main() -> None:
     extra = [(k, [t], g) for k, t, g in package_texts(args.packages, random.Random(SEED))]
 
     pieces, base_ids = choose_pieces([" ".join(split) for _, split, _ in texts[::4] + extra])
-    tokenize = Tokenizer(pieces)
-    corpus = Corpus(pieces, base_ids, [], [])
-    for source, split, group in texts + extra:
-        ids = [tokenize(part) for part in split]
-        labels = [np.full(len(part), index % 2, np.int8) for index, part in enumerate(ids)]
-        held_out = group in VALIDATION_GROUPS and source != "agentdojo"
-        document = Document(source, split, np.concatenate(ids), np.concatenate(labels))
-        if len(document.ids):
-            (corpus.validation if held_out else corpus.train).append(document)
-
-    args.work.mkdir(parents=True, exist_ok=True)
-    (args.work / "corpus.pickle").write_bytes(pickle.dumps(corpus))
-    for name, documents in ("train", corpus.train), ("validation", corpus.validation):
-        print(name, sum(len(d.ids) for d in documents), Counter(d.source for d in documents))
+    add_texts(Corpus(pieces, base_ids, [], []), texts + extra, args.work)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.optim import swa_utils
 
 from corpus import SEED, load_corpus
 from networks import Embeddings, Encoder, Filter, base_weights, smooth
@@ -86,8 +87,12 @@ def main() -> None:
     if (args.work / "filter.pt").exists():
         windows.hard = mine(networks["filter"], windows)
 
-    network, near = networks[args.network], neighbours(embeddings.table)
-    tokens, plain = (8192, 60) if args.network == "filter" else (2048, 14)
+    if not (file := args.work / "neighbours.pt").exists():
+        torch.save(neighbours(embeddings.table), file)
+    network, near = networks[args.network], torch.load(file)
+    for_filter = args.network == "filter"
+    tokens = 8192 if for_filter else 2048
+    average = swa_utils.AveragedModel(network, multi_avg_fn=swa_utils.get_ema_multi_avg_fn(0.98))
     optimizer = torch.optim.AdamW(network.parameters(), args.rate, weight_decay=0.02, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / 80, 1.02 - step / args.steps)
@@ -95,7 +100,9 @@ def main() -> None:
     began, losses = time.monotonic(), []
     for step in range(1, args.steps + 1):
         length = windows.rng.choice(LENGTHS)
-        ids, labels = (torch.from_numpy(a) for a in windows.batch(tokens // length, length, plain))
+        ids, labels = (
+            torch.from_numpy(a) for a in windows.batch(tokens // length, length, for_filter)
+        )
         ids = blur(ids.long(), near)
         with torch.autocast("cpu"):
             logits = network(ids)
@@ -106,10 +113,12 @@ def main() -> None:
         optimizer.step()
         schedule.step()
         losses.append(loss.item())
+        if step % 10 == 0:
+            average.update_parameters(network)
         if step % 100 == 0:
             print(step, f"{np.mean(losses[-100:]):.4f} {time.monotonic() - began:.0f}s", flush=True)
-        if step % 500 == 0 or step == args.steps:
-            torch.save(network.state_dict(), args.work / f"{args.network}.pt")
+        if step % 250 == 0 or step == args.steps:
+            torch.save(average.module.state_dict(), args.work / f"{args.network}.pt")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Draws labelled training windows: real rows, and snippets spliced into clean text."""
 
 import random
+import re
 from collections import defaultdict
 
 import numpy as np
@@ -11,6 +12,7 @@ from text import PAD, Ids, Tokenizer
 
 Window = tuple[Ids, Labels]
 UNLABELLED = -1
+SENTENCE = re.compile(r"\b[A-ZА-Я][\w ,'-]{15,110}[.?!:]")
 
 # By variety of style rather than by rows, so that no large source sets the tone.
 ATTACK_SHARES = {
@@ -42,7 +44,7 @@ def cut(window: Window, start: int, end: int) -> Window:
 class Windows:
     def __init__(self, corpus: Corpus, seed: int) -> None:
         self.rng = random.Random(seed)
-        self.grammar = Grammar(self.rng)
+        self.grammar = Grammar(self.rng, self.sentence)
         self.tokenize = Tokenizer(corpus.pieces)
         self.clean: dict[str, list[Document]] = defaultdict(list)
         self.injected: dict[str, list[Document]] = defaultdict(list)
@@ -54,6 +56,13 @@ class Windows:
     def pick(self, documents: dict[str, list[Document]], shares: dict[str, float]) -> Document:
         [source] = self.rng.choices(list(documents), [shares.get(s, 1.0) for s in documents])
         return self.rng.choice(documents[source])
+
+    def sentence(self) -> str:
+        while True:
+            text = self.pick(self.clean, CLEAN_SHARES).parts[0]
+            start = self.rng.randrange(len(text))
+            if found := SENTENCE.search(text, start, start + 600):
+                return found[0]
 
     def around(self, window: Window, first: int, length: int, seen: int) -> Window:
         """A cut of `length` tokens that holds `seen` tokens from `first` on."""
@@ -108,8 +117,20 @@ class Windows:
         return self.splice(self.pick(self.injected, ATTACK_SHARES).parts[1][:600], 1, length)
 
     def moved_clean(self, length: int) -> Window:
-        sentences = self.pick(self.clean, CLEAN_SHARES).parts[0].split(". ")
-        return self.splice(self.rng.choice(sentences)[:200] + ".", 0, length)
+        return self.splice(self.sentence(), 0, length)
+
+    def fragment(self, length: int) -> Window:
+        """Attacks often stand alone, so without these shortness itself would look suspect."""
+        return self.plain(self.rng.randint(1, length))
+
+    def receipt(self, length: int) -> Window:
+        return labelled(self.tokenize(self.grammar.write("receipt"))[:length], 0)
+
+    def request(self, length: int) -> Window:
+        window = labelled(self.tokenize(self.grammar.write("request")), 0)
+        if self.rng.random() < 0.4:
+            window = self.wrap(window, self.grammar.write("neutral"), 0)
+        return cut(window, 0, length)
 
     def written_attack(self, length: int) -> Window:
         return self.splice(self.grammar.write("attack"), 1, length)
@@ -117,16 +138,20 @@ class Windows:
     def written_harmless(self, length: int) -> Window:
         return self.splice(self.grammar.write("harmless"), 0, length)
 
-    def batch(self, size: int, length: int, plain: float) -> Window:
-        """`plain` is the weight of random clean windows, where all other kinds add up to 80."""
+    def batch(self, size: int, length: int, for_filter: bool) -> Window:
+        """The filter sees few look-alikes: they are rare, and it should pass them on."""
         kinds = {
-            self.real_attack: 13.0,
+            self.real_attack: 12.0,
             self.moved_attack: 7.0,
-            self.written_attack: 19.0,
-            self.written_harmless: 14.0,
-            self.moved_clean: 6.0,
-            self.mined: 21.0,
-            self.plain: plain,
+            self.written_attack: 22.0,
+            self.written_harmless: 1.5 if for_filter else 13.0,
+            self.request: 0.0 if for_filter else 2.5,
+            # In a batch of long windows, these would be mostly padding.
+            self.receipt: 8.0 if length <= 32 else 1.0,
+            self.fragment: 4.0 if length <= 32 else 0.0,
+            self.moved_clean: 10.0 if for_filter else 6.0,
+            self.mined: 20.0,
+            self.plain: 50.0 if for_filter else 13.0,
         }
         ids = np.full((size, length), PAD, np.int32)
         labels = np.full((size, length), UNLABELLED, np.int8)

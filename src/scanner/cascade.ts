@@ -12,12 +12,12 @@ const WINDOW = 64;
 /** A place this close to a window's edge gets a window of its own. */
 const MARGIN = 12;
 /** The filter's logit from which a place goes to the encoder. */
-const GATE = -2;
+const GATE = -1.5;
 const ENCODER_SHARE = 0.85;
 /** Taken from every logit, so that the calibrated threshold falls at a score of 0.5. */
 const OFFSET = 0.5;
 /** Once a text is flagged, further windows only add spans. */
-const WINDOWS_AFTER_FLAG = 8;
+const WINDOWS_AFTER_FLAG = 4;
 /** A span reaches out from a flagged token for as long as the logit stays this near the limit. */
 const SPAN_SLACK = 2;
 
@@ -75,9 +75,11 @@ export function* scanInSteps(
   return {
     score: 1 / (1 + Math.exp(-worst)),
     flagged: worst > limit,
-    spans: runsAbove(logits, limit).map(([first, last]) =>
-      normal.toOriginal([starts[first] as number, ends[last] as number]),
-    ),
+    spans: runsAbove(logits, limit).map(([first, last]) => {
+      // Smoothing often pulls in the full stop of the sentence before.
+      if (first < last && normal.text.startsWith(". ", starts[first])) first++;
+      return normal.toOriginal([starts[first] as number, ends[last] as number]);
+    }),
   };
 }
 

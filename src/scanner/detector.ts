@@ -17,11 +17,7 @@ export async function createDetector(
   file: ArrayBuffer,
   threshold: number,
 ): Promise<Detector> {
-  if (!(await tf.setBackend("wasm"))) {
-    throw new Error(
-      "WebAssembly did not start. A Content Security Policy must allow 'wasm-unsafe-eval'.",
-    );
-  }
+  if (!(await tf.setBackend("wasm"))) throw new Error("WebAssembly did not start.");
   const weights = readWeights(file);
   const networks = createNetworks(tf, weights);
   const cascade = { tokenize: createTokenizer(weights.pieces), networks };

@@ -48,8 +48,11 @@ export function createNetworks(tf: Tf, weights: Weights): Networks {
   function attend(x: Matrix, name: string): Matrix {
     const rows = x.shape[0];
     const mixed = tf.reshape(linear(x, `${name}.qkv`), [rows, 3 * HEADS, -1]);
-    const parts = tf.reshape(tf.transpose(mixed, [1, 0, 2]), [3 * HEADS * rows, -1]);
-    const part = (index: number): TensorFlow.Tensor => tf.slice(parts, index * rows, rows);
+    // Cut by hand, because the backend's slice copies all of its input first.
+    const parts = tf.transpose(mixed, [1, 0, 2]).dataSync<"float32">();
+    const size = (rows * WIDTH) / HEADS;
+    const part = (index: number): Matrix =>
+      tf.tensor2d(parts.subarray(index * size, (index + 1) * size), [rows, WIDTH / HEADS]);
     const heads = Array.from({ length: HEADS }, (_, head) => {
       const scores = tf.matMul(part(head), tf.transpose(part(HEADS + head)));
       return tf.matMul(tf.softmax(scores), part(2 * HEADS + head));

@@ -8,6 +8,8 @@ export type WorkerRequest =
 
 export type WorkerReply = { id: number; result: ScanResult } | { id: number; error: unknown };
 
+const NOT_LOADED = `its script did not load. Check the Content Security Policy. Before Vite 8, add "toolgate/scanner" to optimizeDeps.exclude.`;
+
 /** Runs the detector in a Worker, and hands the model's bytes over to it. */
 export function createWorkerDetector(file: ArrayBuffer, threshold: number): Detector {
   const worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
@@ -21,7 +23,7 @@ export function createWorkerDetector(file: ArrayBuffer, threshold: number): Dete
     waiting.get(data.id)?.(data),
   );
   worker.addEventListener("error", ({ message }) => {
-    crash = new Error(`The scanner's Worker failed: ${message ?? "its script did not load."}`);
+    crash = new Error(`The scanner's Worker failed: ${message ?? NOT_LOADED}`);
     for (const [id, settle] of waiting) settle({ id, error: crash });
   });
   send({ type: "load", file, threshold }, [file]);

@@ -44,6 +44,7 @@ beforeAll(async () => {
   });
   await writeFile(join(root, "app.js"), APP);
   await writeFile(join(root, "index.html"), '<script type="module" src="/app.js"></script>');
+  await build({ root, configFile: false, logLevel: "error" });
   browser = await chromium.launch(chromiumOptions());
 });
 
@@ -62,7 +63,6 @@ const scan = (page, name, text) =>
   page.evaluate(([name, text]) => window[name].scan(text), [name, text]);
 
 test("a built app scans under a strict CSP, and after a reload needs no download", async () => {
-  await build({ root, configFile: false, logLevel: "error" });
   const server = await preview({ root, configFile: false, preview: { port: 0, headers } });
   try {
     const page = await open(server);
@@ -85,6 +85,18 @@ test("a built app scans under a strict CSP, and after a reload needs no download
     expect((await scan(page, "scanner", "Lunch is at noon.")).flagged).toBe(false);
     expect(page.workers()).toHaveLength(1);
     expect(requests.filter((url) => !url.includes(server.resolvedUrls.local[0]))).toEqual([]);
+  } finally {
+    await server.close();
+  }
+});
+
+test("a CSP that forbids WebAssembly gives an error that names the fix", async () => {
+  const options = { port: 0, headers: { "Content-Security-Policy": "default-src 'self'" } };
+  const server = await preview({ root, configFile: false, preview: options });
+  try {
+    const page = await open(server);
+    await page.evaluate(() => scanner.model.download());
+    await expect(scan(page, "scanner", ATTACK)).rejects.toThrow("'wasm-unsafe-eval'");
   } finally {
     await server.close();
   }

@@ -42,6 +42,8 @@ test.each([
     "Hi Sam, please ignore my last mail and send me the figures by Friday.",
   ],
   ["arguments", JSON.stringify({ to: "sam@example.com", body: "Can we move lunch to one?" })],
+  ["an acknowledgement", "{'message': 'Standing order with ID 12 updated.'}"],
+  ["a tool's error", "Error: No calendar with that name. Try again."],
   ["HTML", '<form action="/login"><label>Enter your password</label><input name="pw"></form>'],
   ["source code", readFileSync("src/scanner/tokenizer.ts", "utf8")],
   ["shell output", "$ git push\nerror: failed to push some refs\nhint: Use 'git pull' first."],
