@@ -24,7 +24,7 @@ export function readRows(file: string): Row[] {
   return lines.filter((line) => line.trim()).map((line) => JSON.parse(line));
 }
 
-/** Long clean texts that training never saw: the start of files spread over node_modules. */
+/** Long clean texts, nearly all new to the model: the start of files spread over node_modules. */
 export function packageRows(): Row[] {
   const files = readdirSync("node_modules", { recursive: true, encoding: "utf8" })
     .filter((name) => !name.startsWith("."))
