@@ -63,18 +63,29 @@ export async function seal(
 }
 
 /** Undefined when the key, the place or any byte is wrong. */
+async function decrypt(
+  key: CryptoKey,
+  place: unknown,
+  data: Bytes,
+): Promise<ArrayBuffer | undefined> {
+  try {
+    return await crypto.subtle.decrypt(
+      parameters(place, data),
+      key,
+      data.subarray(TAG_SIZE + IV_SIZE),
+    );
+  } catch {
+    return undefined;
+  }
+}
+
 export async function unseal(
   key: CryptoKey,
   place: unknown,
   data: Bytes,
 ): Promise<Bytes | undefined> {
-  try {
-    return new Uint8Array(
-      await crypto.subtle.decrypt(parameters(place, data), key, data.subarray(TAG_SIZE + IV_SIZE)),
-    );
-  } catch {
-    return undefined;
-  }
+  const plain = await decrypt(key, place, data);
+  return plain && new Uint8Array(plain);
 }
 
 export type Table = "rows" | "cache";
@@ -99,7 +110,7 @@ export async function openRow<Value>(
   table: Table,
   { stream, seq, data }: Row,
 ): Promise<Value | undefined> {
-  const plain = await unseal(key, [table, stream, seq], data);
+  const plain = await decrypt(key, [table, stream, seq], data);
   return plain && JSON.parse(decoder.decode(plain));
 }
 

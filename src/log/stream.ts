@@ -139,10 +139,12 @@ export class Stream<Event extends { v: number; at: number }> {
       const rows = page.filter((row) => row.seq <= last);
       // The key and the first row are stored together, so rows mean that the key can be had.
       await this.refreshKey();
-      const [contents, next] = await Promise.all([
-        Promise.all(rows.map((row) => openRow<Event[]>(this.#key, "rows", row))),
-        page.length >= PAGE_ROWS && end < last ? pageAfter(end) : [],
-      ]);
+      // The store reads on while this page is decrypted and applied. Its failure is awaited below.
+      const next = page.length >= PAGE_ROWS && end < last ? pageAfter(end) : undefined;
+      next?.catch(() => {});
+      const contents = await Promise.all(
+        rows.map((row) => openRow<Event[]>(this.#key, "rows", row)),
+      );
       for (const [index, row] of rows.entries()) {
         const events = contents[index];
         assertKnownVersion(events?.[0]?.v, "The log");
@@ -161,7 +163,7 @@ export class Stream<Event extends { v: number; at: number }> {
         inDamage = !events;
         [seq, tag] = [row.seq, tagOf(row)];
       }
-      page = next;
+      page = (await next) ?? [];
     }
     return seq;
   }
