@@ -1,5 +1,5 @@
 import { createRoot } from "react-dom/client";
-import { Inspector } from "../index.ts";
+import { Inspector } from "../inspector.tsx";
 
 /** Enough for the first screen, which then does not wait for the rest of a long file. */
 const FIRST_CHARACTERS = 1_000_000;
