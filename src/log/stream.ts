@@ -179,13 +179,14 @@ export class Stream<Event extends { v: number; at: number }> {
   }
 
   /**
-   * Reads the snapshot, if a sound one exists, and the rows after it. Returns damage that the
-   * rows alone would not show.
+   * Reads the snapshot, if a sound one exists, and the rows after it. Damage that the rows alone
+   * would not show goes to `distrust`, before the rows that were written since.
    */
   async load<State>(
     resume: (state: State) => void,
+    distrust: (damage: Damage) => void,
     apply: (batch: Batch<Event>) => void,
-  ): Promise<Damage | undefined> {
+  ): Promise<void> {
     const [[entry]] = await Promise.all([
       this.#connection.cache(this.name, 0, 1),
       this.refreshKey(),
@@ -194,7 +195,8 @@ export class Stream<Event extends { v: number; at: number }> {
       entry?.seq === 0 ? await openRow<Snapshot<State>>(this.#key, "cache", entry) : undefined;
     if (cached?.v !== FORMAT_VERSION) {
       await this.catchUp(apply);
-      return this.#lostRows();
+      if (await this.#lostRows()) distrust({ row: 1, cause: "it is missing" });
+      return;
     }
     const { seq, state } = cached;
     this.#head = { seq, tag: new Uint8Array(cached.tag) };
@@ -203,19 +205,18 @@ export class Stream<Event extends { v: number; at: number }> {
     // The snapshot proves that its own row once existed.
     const page = await this.#connection.rows(this.name, seq, PAGE_ROWS + 1);
     const sound = page[0]?.seq === seq && startsWithTag(tagOf(page[0]), this.#head.tag);
+    if (!sound) distrust({ row: seq, cause: "it is missing or was replaced" });
     await this.catchUp(
       apply,
       page.filter((row) => row.seq > seq),
     );
-    return sound ? undefined : { row: seq, cause: "it is missing or was replaced" };
   }
 
   /** A key and its first row are stored together, so a key alone means that the rows were removed. */
-  async #lostRows(): Promise<Damage | undefined> {
+  async #lostRows(): Promise<boolean> {
     const hadKey = !this.unsavedKey || this.unsavedKey.replaces;
     // Asked again, as another tab may have erased the stream since.
-    const lost = this.seq === 0 && hadKey && (await this.#connection.key(this.name));
-    return lost ? { row: 1, cause: "it is missing" } : undefined;
+    return this.seq === 0 && hadKey && (await this.#connection.key(this.name)) !== undefined;
   }
 
   get rowsSinceSnapshot(): number {

@@ -104,11 +104,14 @@ export class ConversationLog implements Follower<ConversationState, LogEvent> {
     const stream = new Stream<LogEvent>(host.connection, master, streamName(id));
     const log = new ConversationLog(host, id, stream, settings.watchErasure(stream.name));
     let state = NEW_CONVERSATION;
-    log.unrecordedDamage = await log.stream.load<ConversationState>(
+    await log.stream.load<ConversationState>(
       (snapshot) => {
         state = snapshot;
         log.#snapshotSeq = log.stream.seq;
         log.#snapshotMessages = state.messages;
+      },
+      (damage) => {
+        log.unrecordedDamage = damage;
       },
       (batch) => {
         state = foldRow(state, batch, log.recall);

@@ -35,8 +35,11 @@ export class SettingsLog implements Follower<SettingsState, SettingsEvent> {
     const resume = (state: SettingsState): void => {
       log.state = state;
     };
-    const damage = await log.stream.load(resume, (batch) => log.apply(batch));
-    if (damage) log.apply({ seq: log.stream.seq, events: [damaged(damage.row, damage.cause)] });
+    await log.stream.load(
+      resume,
+      ({ row, cause }) => log.apply({ seq: log.stream.seq, events: [damaged(row, cause)] }),
+      (batch) => log.apply(batch),
+    );
     return log;
   }
 

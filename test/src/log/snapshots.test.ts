@@ -169,3 +169,22 @@ test("a cache that cannot be written costs nothing but time", async () => {
   expect(viewOf((await openTab(store)).chat)).toEqual(view);
   expect([first.runs.length, first.errors]).toEqual([110, []]);
 });
+
+test("a grant made after the settings lost their snapshot's row outlasts the next opening", async () => {
+  const store = memoryStore();
+  const first = await openTab(store);
+  await first.gate.settings.setMode("clock", "auto");
+  for (let row = 2; row <= 200; row++) await first.gate.settings.setAutoLockMinutes(row);
+  const db = await connectTo(store);
+  await vi.waitFor(async () => expect(await db.cache("settings", 0, 1)).toHaveLength(1));
+  await first.gate.close();
+  const cut = wrapStore(store, (inner) => ({
+    rows: async (...range) => (await inner.rows(...range)).filter(({ seq }) => seq !== 200),
+  }));
+
+  const second = await openTab(cut);
+  expect(second.gate.settings.grants()).toEqual([]);
+  await second.gate.settings.setMode("save", "auto");
+  await second.gate.close();
+  expect((await openTab(cut)).gate.settings.grants()).toEqual(["save"]);
+});
