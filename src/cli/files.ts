@@ -26,8 +26,8 @@ export function isGzip(file: string): boolean {
 
 async function* chunksOf(file: string, fatal: boolean): AsyncGenerator<string> {
   const source = file === "-" ? process.stdin : createReadStream(file);
-  // A fault in either stream reaches the loop below.
   const finishFlush = fatal ? constants.Z_FINISH : constants.Z_SYNC_FLUSH;
+  // A fault in either stream reaches the loop below.
   const bytes = isGzip(file) ? pipeline(source, createGunzip({ finishFlush }), () => {}) : source;
   const decoder = new TextDecoder("utf-8", { fatal });
   for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });

@@ -58,21 +58,11 @@ export class Stream<Event extends { v: number; at: number }> {
   #snapshotSeq = 0;
   #bytesSinceSnapshot = 0;
 
-  /** Call `load`, or `open`, before anything else. */
+  /** Call `load` before anything but `updatedAt`. */
   constructor(connection: Connection, master: CryptoKey, name: string) {
     this.#connection = connection;
     this.#master = master;
     this.name = name;
-  }
-
-  static async open<Event extends { v: number; at: number }>(
-    connection: Connection,
-    master: CryptoKey,
-    name: string,
-  ): Promise<Stream<Event>> {
-    const stream = new Stream<Event>(connection, master, name);
-    await stream.refreshKey();
-    return stream;
   }
 
   get seq(): number {
@@ -174,6 +164,7 @@ export class Stream<Event extends { v: number; at: number }> {
   }
 
   async updatedAt(): Promise<number | undefined> {
+    await this.refreshKey();
     const row = await this.#connection.lastRow(this.name);
     return row && (await openRow<Event[]>(this.#key, "rows", row))?.at(-1)?.at;
   }

@@ -21,7 +21,7 @@ const DAY_MS = 86_400_000;
 export async function listConversations({ host, master }: Runtime): Promise<ConversationInfo[]> {
   const infos = await Promise.all(
     conversationIds(await host.connection.streams()).map(async (id) => {
-      const stream = await Stream.open<LogEvent>(host.connection, master, streamName(id));
+      const stream = new Stream<LogEvent>(host.connection, master, streamName(id));
       return { id, updatedAt: await stream.updatedAt() };
     }),
   );

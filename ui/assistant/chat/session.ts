@@ -92,14 +92,12 @@ export class Session {
 
   #follow(): void {
     const erased = !this.chat.isOpen() && !this.chat.gate.vault.isLocked();
-    if (erased) queueMicrotask(() => this.#endIfErased());
+    if (erased) this.#end();
     else if (this.#state.replies === 0 && !this.#state.error && this.#hasLateNews())
       this.#reply(async () => this.#hasLateNews());
   }
 
-  /** A lock closes the conversation a moment before the vault says so. */
-  #endIfErased(): void {
-    if (this.chat.isOpen() || this.chat.gate.vault.isLocked()) return;
+  #end(): void {
     this.stop();
     this.#transcript.close();
     this.#set({ entries: [] });
