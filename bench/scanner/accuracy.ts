@@ -1,6 +1,7 @@
 import type { Scanner, ScanResult } from "toolgate/scanner";
+import { printTable } from "../support/table.ts";
 import { kindOf, type Row } from "./rows.ts";
-import { auc, percent, printTable, quantile, shareOf } from "./statistics.ts";
+import { auc, percent, quantile, shareOf } from "./statistics.ts";
 
 type Judged = Row & { result: ScanResult };
 
@@ -77,7 +78,11 @@ export async function reportAccuracy(
       const groups = judged.map((all) => all.filter((row) => kindOf(row) === key));
       const note = trainedOn.has(key) ? "" : " (not trained on)";
       const title = `${label ? "Attacks" : "Clean"}: ${key.slice(2)}${note}`;
-      return [title, groups[0]?.length ?? 0, ...groups.map((group) => flagged(group, label))];
+      return [
+        title,
+        String(groups[0]?.length ?? 0),
+        ...groups.map((group) => flagged(group, label)),
+      ];
     }),
   );
 

@@ -1,7 +1,9 @@
 import type { Scanner } from "toolgate/scanner";
 import { nodeTensorFlow } from "../../src/scanner/node-tensorflow.ts";
+import { timed } from "../support/in-page.ts";
+import { mean } from "../support/statistics.ts";
+import { ms, printTable } from "../support/table.ts";
 import type { Row } from "./rows.ts";
-import { mean, ms, printTable } from "./statistics.ts";
 
 /** Times every scanner in Node, where the peers run too, and counts the tensors left behind. */
 export async function reportNodeSpeed(
@@ -15,18 +17,14 @@ export async function reportNodeSpeed(
     await scanner.scan("Hello");
     const before = tensors();
     const times: number[] = [];
-    for (const { text } of sample) {
-      const start = performance.now();
-      await scanner.scan(text);
-      times.push(performance.now() - start);
-    }
+    for (const { text } of sample) times.push(await timed(() => scanner.scan(text)));
     columns.push([ms(mean(times)), tensors() - before]);
   }
   printTable(
     ["In Node", ...Object.keys(scanners)],
     [
       [`Mean of ${sample.length} texts of 10 KB`, ...columns.map(([time]) => time)],
-      ["Tensors leaked by them", ...columns.map(([, leaked]) => leaked)],
+      ["Tensors leaked by them", ...columns.map(([, leaked]) => String(leaked))],
     ],
   );
 }

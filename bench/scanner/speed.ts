@@ -7,8 +7,10 @@ import { type Browser, chromium, type Page } from "playwright-core";
 import { build, type InlineConfig, preview } from "vite";
 import { chromiumOptions } from "../../scripts/chromium.ts";
 import { sourceAliases } from "../../scripts/entries.ts";
+import { mean } from "../support/statistics.ts";
+import { ms, printTable } from "../support/table.ts";
 import type { Row } from "./rows.ts";
-import { mean, ms, percent, printTable, quantile, shareOf } from "./statistics.ts";
+import { percent, quantile, shareOf } from "./statistics.ts";
 
 /** Times a production build in Chromium on clean 10 KB texts, and on those texts joined. */
 export async function reportSpeed(rows: Row[]): Promise<void> {

@@ -2,10 +2,6 @@ export function quantile(values: number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1] ?? Number.NaN;
 }
 
-export function mean(values: number[]): number {
-  return values.reduce((a, b) => a + b) / values.length;
-}
-
 export function shareOf<T>(items: T[], holds: (item: T) => boolean): number {
   return items.filter(holds).length / items.length;
 }
@@ -19,13 +15,4 @@ export function auc(attacks: number[], clean: number[]): number {
 
 export function percent(share: number): string {
   return Number.isNaN(share) ? "-" : `${(100 * share).toFixed(1)}%`;
-}
-
-export function ms(value: number): string {
-  return `${Math.round(value)} ms`;
-}
-
-export function printTable(head: string[], rows: (string | number)[][]): void {
-  const lines = [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`);
-  console.log(`${lines.join("\n")}\n`);
 }
